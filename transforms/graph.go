@@ -25,6 +25,7 @@ func init() {
 type Graph struct {
 	lineage
 	shards, nodes, extents, plan beam.PCollection
+	nodeWeights                  beam.PCollection // of kindNodeWeights
 
 	// What Annotate works from; nil where the graph has none, or was read by ReadGraph.
 	nodeRows   *Nodes
@@ -53,6 +54,9 @@ const (
 	kindShard flow.Kind = "shard"
 	// kindNodes is a shard's part of the table "nodes", with the same Key.
 	kindNodes flow.Kind = "nodes"
+	// kindNodeWeights holds a named int64 column for each weight of the nodes of a
+	// shard, its Key, in index order. Either every shard has such a block, or none has.
+	kindNodeWeights flow.Kind = "node-weights"
 )
 
 func (s Shard) block(key int64) flow.Block {
@@ -82,9 +86,10 @@ func decodeShard(data []byte) (Shard, error) {
 }
 
 // describe emits the nodes and the extent of a shard. They share none of its memory.
-func (s Shard) describe(t *flow.Task, key int64, statistics map[string]int64) {
+// e holds what the shard itself does not tell.
+func (s Shard) describe(t *flow.Task, key int64, e extent) {
 	n, colPtr := s.IDs.Len(), arr.Int64s(s.ColPtr)
-	e := extent{Nodes: int64(n), Edges: int64(s.Row.Len()), Weighted: s.Weight != nil, Statistics: statistics}
+	e.Nodes, e.Edges, e.Weighted = int64(n), int64(s.Row.Len()), s.Weight != nil
 	e.Bytes = int64(s.block(key).Columns.Bytes())
 	known, degrees := arr.Clone(s.IDs), mem.Make[int64](n)
 	for i := range degrees {
@@ -101,7 +106,7 @@ func newGraph(b flow.Builder, l lineage, described flow.Output) Graph {
 	g := Graph{lineage: l, extents: described.Only(kindExtent)}
 	g.plan = b.Once(layOut{}, g.extents).Only(kindPlan)
 	g.shards, g.nodes = described.Only(kindShard), described.Only(kindNodes)
-	g.nodeTable = tableSource{rows: g.nodes}
+	g.nodeTable, g.nodeWeights = tableSource{rows: g.nodes}, described.Only(kindNodeWeights)
 	return g
 }
 
@@ -125,7 +130,7 @@ func wholeExtent(t *flow.Task) extent {
 		e := flow.MetaOf[extent](b)
 		whole.Nodes, whole.Edges = whole.Nodes+e.Nodes, whole.Edges+e.Edges
 		whole.Bytes += e.Bytes
-		whole.MaxDegree, whole.Weighted = max(whole.MaxDegree, e.MaxDegree), e.Weighted
+		whole.MaxDegree, whole.Weighted, whole.Undirected = max(whole.MaxDegree, e.MaxDegree), e.Weighted, e.Undirected
 		for name, n := range e.Statistics {
 			whole.Statistics[name] += n
 		}

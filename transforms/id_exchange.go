@@ -110,7 +110,9 @@ const kindExtent flow.Kind = "extent"
 type extent struct {
 	Nodes, Edges, MaxDegree, Bytes int64
 	Weighted                       bool
-	Statistics                     map[string]int64 `json:",omitempty"`
+	// Undirected says that the graph holds each edge but a loop in both directions, under one edge id.
+	Undirected bool
+	Statistics map[string]int64 `json:",omitempty"`
 }
 
 // boundsOf returns the index at which each shard starts, and then the number of nodes.

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -47,6 +48,12 @@ func (l listShards) Run(t *flow.Task) error {
 	if len(d.Tables[tableGraph].Files) == 0 || len(d.Tables[tableNodes].Files) == 0 {
 		return fmt.Errorf("%s: the dataset holds no graph (hopmill prepare writes one)", l.Dir)
 	}
+	var built GraphParams
+	if recorded, ok := d.Job["graph"]; ok {
+		if err := json.Unmarshal(recorded, &built); err != nil {
+			return fmt.Errorf("%s: the manifest's job: %w", l.Dir, err)
+		}
+	}
 	l.fact(d).emit(t)
 	encoding{d.NodeFeatures, d.EdgeFeatures, d.Label}.emit(t)
 	if _, ok := d.Tables[tableSeeds]; ok {
@@ -54,7 +61,7 @@ func (l listShards) Run(t *flow.Task) error {
 	}
 	t.Expect(phaseRead, d.NumNodes)
 	for name, table := range d.Tables {
-		f := storedFile{Features: name == tableEdgeFeatures || d.NodeFeatures != nil}
+		f := storedFile{Features: name == tableEdgeFeatures || d.NodeFeatures != nil, Undirected: built.Undirected}
 		for i, file := range table.Files {
 			f.File, f.Path = file, store.Join(l.Dir, file.Path)
 			t.Emit(flow.Block{Kind: flow.Kind(name), Key: int64(i), Meta: flow.JSON(f)})
@@ -106,7 +113,7 @@ func (openShard) Run(t *flow.Task) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
-	shardOf(b).describe(t, key, nil)
+	shardOf(b).describe(t, key, extent{Undirected: file.Undirected})
 	b.Columns, b.Ref = nil, &flow.Ref{Path: file.Path, Size: file.Bytes}
 	t.Emit(b)
 	t.Advance(phaseRead, file.Rows)
