@@ -102,3 +102,7 @@ $(BENCH)/dgl/bin/python:
 $(BENCH)/paddle/bin/python:
 	python3 -m venv $(BENCH)/paddle
 	$(BENCH)/paddle/bin/pip install --quiet paddlepaddle==3.3.1 pyarrow setuptools || (rm -r $(BENCH)/paddle; false)
+
+$(BENCH)/partition/bin/python:
+	$(CONDA:3.11=3.12) --prefix $(BENCH)/partition metis scipy pip
+	$(BENCH)/partition/bin/pip install --quiet kaminpar==3.7.3 mtkahypar==1.7.post1 || (rm -r $(BENCH)/partition; false)

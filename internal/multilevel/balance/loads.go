@@ -1,0 +1,142 @@
+package balance
+
+// Loads follows the weights of parts as nodes move. Reading it from several
+// goroutines is safe while none moves a node.
+type Loads struct {
+	// Nodes holds the weights of the nodes.
+	Nodes Weights
+	// Parts holds the weights of the parts, and Limits the most that each may have.
+	Parts, Limits Weights
+	// Sizes counts the nodes of each part.
+	Sizes []int32
+
+	unit []float64 // for each constraint, 1 over its total
+}
+
+// NewLoads weighs the parts of a partition, which has as many as limits has.
+// It shares nodes and limits, and does not keep part.
+func NewLoads(nodes Weights, part []int32, limits Weights) *Loads {
+	k := limits.Len()
+	l := &Loads{nodes, nodes.Group(part, k), limits, make([]int32, k), make([]float64, nodes.C)}
+	for _, p := range part {
+		l.Sizes[p]++
+	}
+	for c, total := range l.Parts.Totals() {
+		l.unit[c] = 1 / float64(max(total, 1))
+	}
+	return l
+}
+
+// CopyFrom makes l, which may be zero, equal to from, and independent of it.
+func (l *Loads) CopyFrom(from *Loads) {
+	parts := Weights{from.Parts.C, append(l.Parts.Values[:0], from.Parts.Values...)}
+	*l = Loads{from.Nodes, parts, from.Limits, append(l.Sizes[:0], from.Sizes...), from.unit}
+}
+
+// K returns the number of parts.
+func (l *Loads) K() int { return len(l.Sizes) }
+
+// Move accounts for node u going from one part to another.
+func (l *Loads) Move(u, from, to int32) {
+	l.Sizes[from]--
+	l.Sizes[to]++
+	n := l.Nodes.C
+	for c := range n {
+		w := l.Nodes.Values[int(u)*n+c]
+		l.Parts.Values[int(from)*n+c] -= w
+		l.Parts.Values[int(to)*n+c] += w
+	}
+}
+
+// Fits reports whether part p can take node u: no weight that u adds to would be over its limit.
+func (l *Loads) Fits(u, p int32) bool {
+	n := l.Nodes.C
+	for c := range n {
+		w, i := l.Nodes.Values[int(u)*n+c], int(p)*n+c
+		if l.Parts.Values[i]+w > l.Limits.Values[i] && w > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Over reports whether part p exceeds a limit.
+func (l *Loads) Over(p int32) bool {
+	for i := int(p) * l.Parts.C; i < int(p+1)*l.Parts.C; i++ {
+		if l.Parts.Values[i] > l.Limits.Values[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// Balanced reports whether no part exceeds a limit.
+func (l *Loads) Balanced() bool {
+	for i, w := range l.Parts.Values {
+		if w > l.Limits.Values[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Room returns what part p can still take of its tightest constraint, as a
+// share of that constraint's total. It is negative for a part that is over.
+func (l *Loads) Room(p int32) float64 {
+	i := int(p) * l.Parts.C
+	room := float64(float64(l.Limits.Values[i]-l.Parts.Values[i]) * l.unit[0])
+	for c := 1; c < len(l.unit); c++ {
+		room = min(room, float64(float64(l.Limits.Values[i+c]-l.Parts.Values[i+c])*l.unit[c]))
+	}
+	return room
+}
+
+// Share returns the sum of node u's shares of the totals.
+func (l *Loads) Share(u int32) (share float64) {
+	for c, w := range l.Nodes.Of(u) {
+		share += float64(float64(w) * l.unit[c])
+	}
+	return share
+}
+
+// Burden is [Loads.Share] over only the constraints that part p exceeds.
+func (l *Loads) Burden(u, p int32) (share float64) {
+	for c, w := range l.Nodes.Of(u) {
+		if i := int(p)*l.Parts.C + c; l.Parts.Values[i] > l.Limits.Values[i] {
+			share += float64(float64(w) * l.unit[c])
+		}
+	}
+	return share
+}
+
+// Excess measures imbalance: the sum of the squares of what parts have over
+// their limits, as shares of the totals. It is 0 only when they are balanced.
+// Squares reward spreading an excess, which lets it drain through full parts.
+func (l *Loads) Excess() (excess float64) {
+	for i, w := range l.Parts.Values {
+		if over := w - l.Limits.Values[i]; over > 0 {
+			excess += l.square(over, i%l.Parts.C)
+		}
+	}
+	return excess
+}
+
+// Relief returns by how much [Loads.Excess] would fall if node u moved.
+func (l *Loads) Relief(u, from, to int32) (relief float64) {
+	for c, w := range l.Nodes.Of(u) {
+		relief += l.transfer(c, w, from, to)
+	}
+	return relief
+}
+
+// transfer returns the relief of moving weight w, which may be negative, of constraint c.
+func (l *Loads) transfer(c int, w int64, from, to int32) float64 {
+	i, j := int(from)*l.Parts.C+c, int(to)*l.Parts.C+c
+	a, b := l.Parts.Values[i]-l.Limits.Values[i], l.Parts.Values[j]-l.Limits.Values[j]
+	return (l.square(a, c) + l.square(b, c)) - (l.square(a-w, c) + l.square(b+w, c))
+}
+
+func (l *Loads) square(over int64, c int) float64 {
+	share := float64(max(over, 0)) * l.unit[c]
+	return float64(share * share)
+}

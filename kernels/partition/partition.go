@@ -1,0 +1,41 @@
+// Package partition divides the nodes of a graph into parts of about equal
+// weight, so that little joins one part to another.
+//
+// No part may weigh more than (1 + imbalance) × ceil(total / parts), for each
+// balance constraint, and none is empty while there are enough nodes. Unit
+// weights always achieve this. Other weights make it a bin packing problem, and
+// [Report.Balanced] says whether it was solved.
+//
+// Results depend on the input and the options alone, not on the number of
+// threads or the processor.
+package partition
+
+import (
+	"context"
+
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/multilevel"
+)
+
+// Result is a partition with its figures.
+type Result struct {
+	// Part holds the part of each node, from 0.
+	Part   *array.Int32
+	Report Report
+}
+
+// MinCut partitions g so that the edges between parts weigh little. If ctx is
+// done first, it returns that error.
+func MinCut(ctx context.Context, g Graph, o Options) (Result, error) {
+	in, err := g.check(o)
+	if err != nil {
+		return Result{}, err
+	}
+	part, err := multilevel.Partition(ctx, in.undirected(), o.limits(in.nodes))
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{arr.Of(part).(*array.Int32), in.evaluate(part, o)}, nil
+}
