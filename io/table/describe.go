@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/internal/unpack"
 )
 
 // A Field describes one top-level column of a table.
@@ -76,7 +77,7 @@ func describeFile(ctx context.Context, path string, columns []Column, opts Optio
 }
 
 func describe(path string, file *io.SectionReader, columns []Column, opts Options) (description, error) {
-	head, _, err := readEnds(file)
+	head, _, err := unpack.Ends(file)
 	if err != nil || len(head) == 0 {
 		return description{}, err
 	}

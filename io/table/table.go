@@ -9,8 +9,6 @@ package table
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -19,12 +17,10 @@ import (
 
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/internal/unpack"
 )
 
-const (
-	fingerprintBytes = 64 << 10
-	maxWarnings      = 8
-)
+const maxWarnings = 8
 
 // A Table is a set of files whose columns have been found.
 type Table struct {
@@ -86,7 +82,7 @@ func (t *Table) open(ctx context.Context, path string, columns []Column, opts Op
 	}
 	defer func() { _ = r.Close() }()
 	file := io.NewSectionReader(r, 0, info.Size)
-	head, fingerprint, err := readEnds(file)
+	head, fingerprint, err := unpack.Ends(file)
 	if err == nil {
 		t.Splits, t.Warnings, err = plan(path, file, head, columns, opts)
 	}
@@ -101,18 +97,6 @@ func (t *Table) open(ctx context.Context, path string, columns []Column, opts Op
 		t.Warnings[i] = path + ": " + w
 	}
 	return nil
-}
-
-func readEnds(file *io.SectionReader) (head []byte, fingerprint string, err error) {
-	n := min(file.Size(), fingerprintBytes)
-	ends := make([]byte, 2*n)
-	for i, offset := range []int64{0, file.Size() - n} {
-		if _, err := io.ReadFull(io.NewSectionReader(file, offset, n), ends[int64(i)*n:][:n]); err != nil {
-			return nil, "", err
-		}
-	}
-	sum := sha256.Sum256(fmt.Appendf(ends, "%d", file.Size()))
-	return ends[:n], hex.EncodeToString(sum[:8]), nil
 }
 
 // checkHeaders refuses a text file without a header, read by position, next to

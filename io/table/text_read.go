@@ -52,8 +52,8 @@ func (s Split) readText(file *io.SectionReader, fn func(Chunk) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Path, err)
 	}
-	defer text.close()
-	if _, err := io.CopyN(io.Discard, text.text, int64(layout.SkipBytes)); err != nil {
+	defer text.Close()
+	if _, err := io.CopyN(io.Discard, text, int64(layout.SkipBytes)); err != nil {
 		return s.changed()
 	}
 	r := textReader{Split: s, text: text, cutter: newScanner(layout.dialect), offset: int64(layout.SkipBytes), lines: int64(layout.SkipLines)}
@@ -98,7 +98,7 @@ func (r *textReader) readBatch(batch []*piece) []*piece {
 		r.cutter.preamble = p.scanner.preamble
 		p.text, p.err = r.text.piece(p.text, r.cutter)
 		r.offset += int64(len(p.text))
-		p.fileBytes, r.failed = r.text.file.n, p.err != nil
+		p.fileBytes, r.failed = r.text.Consumed(), p.err != nil
 		size += max(len(p.text), pieceBytes)
 	}
 	return batch[:n]

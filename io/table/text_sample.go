@@ -38,7 +38,7 @@ func readSample(file *io.SectionReader, opts Options) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	defer text.close()
+	defer text.Close()
 	comments := opts.Comments != no
 	var buf []byte
 	for size := pieceBytes / 2; ; size *= 2 {

@@ -1,17 +1,12 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/hopmill/hopmill/internal/unpack"
 )
 
 const (
@@ -23,64 +18,24 @@ var errLongLine = errors.New("the row is longer than the limit of 16 MiB (look f
 
 // A stream is the text of a file, decompressed and in UTF-8.
 type stream struct {
-	file    countingReader
-	text    io.Reader
-	packing string // "gzip", "zstd" or none
-	close   func()
-	ended   bool
-	rest    []byte // read, but not yet part of a piece
-}
-
-type countingReader struct {
-	r io.Reader
-	n int64
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.n += int64(n)
-	return n, err
+	*unpack.Reader
+	ended bool
+	rest  []byte // read, but not yet part of a piece
 }
 
 func openStream(file *io.SectionReader) (*stream, error) {
-	buffered := bufio.NewReaderSize(file, int(min(file.Size(), pieceBytes)))
-	s := &stream{file: countingReader{r: buffered}, close: func() {}}
-	var raw io.Reader = &s.file
-	switch magic, _ := buffered.Peek(4); {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		s.packing = "gzip"
-		r, err := gzip.NewReader(raw)
-		if err != nil {
-			return nil, s.failure(err)
-		}
-		raw = r
-	case string(magic) == "\x28\xb5\x2f\xfd" || string(magic) == "\x50\x2a\x4d\x18":
-		s.packing = "zstd"
-		r, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return nil, s.failure(err)
-		}
-		raw, s.close = r, r.Close
-	}
-	s.text = transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
-	return s, nil
-}
-
-func (s *stream) failure(err error) error {
-	if s.packing == "" {
-		return err
-	}
-	return fmt.Errorf("the %s data is truncated or damaged (%w)", s.packing, err)
+	text, err := unpack.Text(file)
+	return &stream{Reader: text}, err
 }
 
 // fill extends buf to size bytes, or to the end of the text.
 func (s *stream) fill(buf []byte, size int) ([]byte, error) {
 	buf = slices.Grow(buf, max(0, size-len(buf)))
 	for len(buf) < size && !s.ended {
-		n, err := s.text.Read(buf[len(buf):size])
+		n, err := s.Read(buf[len(buf):size])
 		buf = buf[:len(buf)+n]
 		if s.ended = errors.Is(err, io.EOF); err != nil && !s.ended {
-			return buf, s.failure(err)
+			return buf, err
 		}
 	}
 	return buf, nil

@@ -1,0 +1,112 @@
+// Package unpack reads the contents of input files, which may be compressed.
+package unpack
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	bufferBytes      = 128 << 10
+	fingerprintBytes = 64 << 10
+)
+
+// Reader gives the contents of a file.
+type Reader struct {
+	file     countingReader
+	contents io.Reader
+	packing  string // "gzip", "zstd" or none
+	close    func()
+}
+
+type countingReader struct {
+	r io.Reader
+	n int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+// Bytes decompresses a file that starts as gzip or zstd data does, and reads any other as it is.
+func Bytes(file *io.SectionReader) (*Reader, error) {
+	buffered := bufio.NewReaderSize(file, int(min(file.Size(), bufferBytes)))
+	r := &Reader{file: countingReader{r: buffered}, close: func() {}}
+	r.contents = &r.file
+	switch magic, _ := buffered.Peek(4); {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		r.packing = "gzip"
+		unpacked, err := gzip.NewReader(r.contents)
+		if err != nil {
+			return nil, r.failure(err)
+		}
+		r.contents = unpacked
+	case string(magic) == "\x28\xb5\x2f\xfd" || string(magic) == "\x50\x2a\x4d\x18":
+		r.packing = "zstd"
+		unpacked, err := zstd.NewReader(r.contents, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, r.failure(err)
+		}
+		r.contents, r.close = unpacked, unpacked.Close
+	}
+	return r, nil
+}
+
+// Text is [Bytes] for text. It drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
+func Text(file *io.SectionReader) (*Reader, error) {
+	r, err := Bytes(file)
+	if err == nil {
+		r.contents = transform.NewReader(r.contents, unicode.BOMOverride(transform.Nop))
+	}
+	return r, err
+}
+
+func (r *Reader) Read(p []byte) (int, error) {
+	n, err := r.contents.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = r.failure(err)
+	}
+	return n, err
+}
+
+func (r *Reader) failure(err error) error {
+	if !r.Packed() {
+		return err
+	}
+	return fmt.Errorf("the %s data is truncated or damaged (%w)", r.packing, err)
+}
+
+// Packed reports whether the file is compressed.
+func (r *Reader) Packed() bool { return r.packing != "" }
+
+// Consumed returns how many of the file's own bytes have been read.
+func (r *Reader) Consumed() int64 { return r.file.n }
+
+// Close frees the reader's memory. The file stays open.
+func (r *Reader) Close() { r.close() }
+
+// Ends returns the first 64 KiB of a file, and its fingerprint: a short hash of
+// these, the last 64 KiB and the size.
+func Ends(file *io.SectionReader) (head []byte, fingerprint string, err error) {
+	n := min(file.Size(), fingerprintBytes)
+	ends := make([]byte, 2*n)
+	for i, offset := range []int64{0, file.Size() - n} {
+		if _, err := io.ReadFull(io.NewSectionReader(file, offset, n), ends[int64(i)*n:][:n]); err != nil {
+			return nil, "", err
+		}
+	}
+	sum := sha256.Sum256(fmt.Appendf(ends, "%d", file.Size()))
+	return ends[:n], hex.EncodeToString(sum[:8]), nil
+}

@@ -1,0 +1,85 @@
+package graphfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// matrixMarket reads
+//
+//	%%MatrixMarket matrix coordinate field symmetry
+//	rows columns entries
+//	row column [value]    a line for each entry
+//
+// An entry is an edge from its row to its column.
+type matrixMarket struct {
+	rows, columns, entries int64
+	field                  string
+}
+
+func (m *matrixMarket) header(s *scanner) promise {
+	h := Header{Undirected: m.banner(s) != "general"}
+	s.startHeader()
+	m.rows, m.columns, m.entries = s.count("the number of rows"), s.count("the number of columns"), s.count("the number of entries")
+	h.Nodes, h.Weight = max(m.rows, m.columns), map[string]WeightType{"integer": Int64, "real": Float64, "double": Float64}[m.field]
+	if m.rows != m.columns {
+		if h.Undirected {
+			s.fail("the matrix is %d by %d, so it cannot be symmetric", m.rows, m.columns)
+		}
+		h.Warnings = append(h.Warnings, fmt.Sprintf("%s: the matrix is %d by %d; except in a schedule, row i and column i are one node", s.Path, m.rows, m.columns))
+	}
+	if m.field == "complex" {
+		h.Warnings = append(h.Warnings, s.Path+": complex values are no weights, so only the matrix's pattern is read")
+	}
+	return promise{
+		Header: h, what: fmt.Sprintf("a %d by %d matrix of %d entries", m.rows, m.columns, m.entries),
+		bytes: 2 * m.entries * (2 + ones(m.field != "pattern")), linked: 2 * m.entries,
+	}
+}
+
+// banner reads the first line, and returns the symmetry.
+func (m *matrixMarket) banner(s *scanner) string {
+	choice := func(what string, allowed ...string) string {
+		word := strings.ToLower(string(s.word(what)))
+		if !slices.Contains(allowed, word) {
+			s.fail("%s is %.40q, not %s", what, word, strings.Join(allowed, " or "))
+		}
+		return word
+	}
+	for s.anyLine() && !s.hasWord() { //nolint:revive // the condition skips blank lines
+	}
+	if !s.hasWord() || !strings.EqualFold(strings.TrimLeft(string(s.word("the banner")), "%"), "MatrixMarket") {
+		s.fail("the file does not start with %q, as Matrix Market does (a plain table needs another extension)", "%%MatrixMarket")
+	}
+	choice("the object", "matrix")
+	if choice("the layout", "coordinate", "array") == "array" {
+		s.fail("the matrix is a dense array, which does not say which entries are edges (write it in the coordinate layout)")
+	}
+	m.field = choice("the field", "real", "double", "integer", "pattern", "complex")
+	symmetry := choice("the symmetry", "general", "symmetric", "skew-symmetric", "hermitian")
+	s.endLine()
+	return symmetry
+}
+
+func (m *matrixMarket) body(s *scanner) {
+	s.each(m.entries, "entries", s.nextRecord, func(int64) {
+		row, column, value := s.integer("a row", 1, m.rows), s.integer("a column", 1, m.columns), int64(0)
+		switch m.field {
+		case "pattern":
+		case "integer":
+			value = s.weight()
+		case "complex":
+			s.floatBits()
+			s.floatBits()
+		default:
+			value = s.floatBits()
+		}
+		if s.ok() {
+			s.out.edge(row, column, value, s.line)
+		}
+	})
+	if s.end(m.entries, "entries"); s.ok() {
+		s.out.plainNodes(1)
+	}
+}
