@@ -5,7 +5,7 @@ FLINK := $(CACHE)/flink-$(firstword $(shell cksum deploy/flink/pom.xml))
 
 GOLANGCI_LINT := v2.15.0
 
-.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-scaling
+.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-scaling
 
 build:
 	go build -o bin/hopmill ./cmd/hopmill
@@ -87,6 +87,12 @@ $(CACHE)/lint/installed: requirements-lint.txt
 bench: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(BENCH)/paddle/bin/python
 	go build -o bin/worker ./bench/worker
 	$(BENCH)/pyg/bin/python bench/run.py --binaries bin --cache $(BENCH) $(TASKS)
+	$(if $(TASKS),,$(MAKE) bench-partition)
+
+# ROWS chooses rows, runs and peers, as in: make bench-partition ROWS="--runs 1 --without Mt-KaHyPar B8 cuts"
+bench-partition: build $(BENCH)/partition/bin/python
+	go build -o bin/partition_worker ./bench/partition_worker
+	$(BENCH)/partition/bin/python bench/partition.py --binaries bin --cache $(BENCH) $(ROWS)
 
 bench-scaling: build $(BENCH)/pyg/bin/python
 	$(BENCH)/pyg/bin/python bench/scaling.py bin/hopmill $(BENCH)/data
@@ -103,6 +109,7 @@ $(BENCH)/paddle/bin/python:
 	python3 -m venv $(BENCH)/paddle
 	$(BENCH)/paddle/bin/pip install --quiet paddlepaddle==3.3.1 pyarrow setuptools || (rm -r $(BENCH)/paddle; false)
 
+# METIS 5.1 cuts a tenth less of the grid than 5.2 does, in the same time.
 $(BENCH)/partition/bin/python:
-	$(CONDA:3.11=3.12) --prefix $(BENCH)/partition metis scipy pip
+	$(CONDA:3.11=3.12) --prefix $(BENCH)/partition metis=5.1.0 scipy pip
 	$(BENCH)/partition/bin/pip install --quiet kaminpar==3.7.3 mtkahypar==1.7.post1 || (rm -r $(BENCH)/partition; false)

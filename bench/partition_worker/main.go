@@ -1,0 +1,56 @@
+// Command partition_worker is hopmill's side of the partitioning benchmarks. It
+// speaks the protocol that bench/partition_peers.py describes.
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/kernels/partition"
+)
+
+func main() {
+	stem, setting := filepath.Join(os.Args[1], os.Args[2]), strings.Split(os.Args[3], ",")
+	g := partition.Graph{Offsets: load(stem + ".offsets"), Neighbors: load(stem + ".neighbors"), Symmetric: true}
+	o := partition.Options{
+		Preset:    must(partition.ParsePreset(setting[0])),
+		Parts:     must(strconv.Atoi(setting[1])),
+		Imbalance: new(must(strconv.ParseFloat(setting[2], 64))),
+	}
+	fmt.Println("ready")
+	for paths := bufio.NewScanner(os.Stdin); paths.Scan(); {
+		o.RandomSeed++
+		start := time.Now()
+		r := must(partition.MinCut(context.Background(), g, o))
+		seconds := time.Since(start).Seconds()
+		if err := os.WriteFile(paths.Text(), arr.Bytes(r.Part.Int32Values()), 0o666); err != nil {
+			log.Fatal(err)
+		}
+		runtime.GC() // now, and not while a peer is timed
+		fmt.Println(seconds, r.Report.Cut)
+	}
+}
+
+func load(path string) arrow.Array {
+	data := must(os.ReadFile(path))
+	return arr.Of(unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
