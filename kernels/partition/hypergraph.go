@@ -1,0 +1,174 @@
+package partition
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/multilevel/hyper"
+	"github.com/hopmill/hopmill/internal/multilevel/tally"
+	"github.com/hopmill/hopmill/internal/par"
+	"github.com/hopmill/hopmill/internal/rng"
+)
+
+// Hypergraph holds nets, each of which joins any number of nodes: its pins.
+// All arrays are int32 or int64, without nulls.
+type Hypergraph struct {
+	// NumNodes counts the nodes, those in no net too.
+	NumNodes int
+	// Offsets has one more value than there are nets, from 0. The pins of net e
+	// are Pins[Offsets[e]:Offsets[e+1]].
+	Offsets arrow.Array
+	// Pins holds node indexes. One that a net repeats counts once. A net may have one pin, or none.
+	Pins arrow.Array
+	// NetWeights has a weight of at least 0 for each net, or is nil for all 1.
+	// The weights, each times its net's pins less one, may add up to [MaxTotalWeight].
+	NetWeights arrow.Array
+	// NodeWeights is as in [Graph].
+	NodeWeights []arrow.Array
+}
+
+// MinConnectivity partitions h so that its connectivity−1 is low: the sum of
+// the nets' weights, each times the parts that it spans beyond its first. If
+// ctx is done first, it returns that error.
+//
+// It is a multilevel method after Mt-KaHyPar (Gottesbüren, Heuer, Maas, Sanders
+// and Schlag, 2024), but refines pairs of parts, so that it needs no table of
+// nodes by parts. Memory is O(pins + nodes + parts), and time about
+// O(pins × log parts), however large the nets are.
+func MinConnectivity(ctx context.Context, h Hypergraph, o Options) (Result, error) {
+	in, err := h.check(o)
+	if err != nil {
+		return Result{}, err
+	}
+	effort := [...]hyper.Effort{Default: hyper.Default(), Fast: hyper.Fast(), Quality: hyper.Quality()}[o.Preset]
+	key := rng.Root(int64(o.RandomSeed), "hypergraph")
+	part, err := hyper.Partition(ctx, hyper.New(in.offsets, in.pins, in.netWeights, in.nodes), o.limits(in.nodes), effort, key)
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{arr.Of(part).(*array.Int32), in.evaluate(part, o)}, nil
+}
+
+// EvaluateHypergraph is [Evaluate] for a hypergraph. It takes one parallel pass over the pins.
+func EvaluateHypergraph(h Hypergraph, part arrow.Array, o Options) (Report, error) {
+	in, err := h.check(o)
+	if err != nil {
+		return Report{}, err
+	}
+	values, err := checkPart(part, h.NumNodes, o.Parts)
+	if err != nil {
+		return Report{}, fmt.Errorf("partition: %w", err)
+	}
+	return in.evaluate(values, o), nil
+}
+
+// Neighborhoods returns the hypergraph in which net u is node u with the nodes
+// that list it: its out-neighbors. Its connectivity−1 is the number of copies
+// that one-hop halos need, which is the [Report.Connectivity] of g. The node
+// weights are shared, and edge weights are ignored.
+func Neighborhoods(g Graph) (Hypergraph, error) {
+	in, err := g.check(Options{Parts: 1})
+	if err != nil {
+		return Hypergraph{}, err
+	}
+	n, starts, listers := in.nodes.Len(), in.offsets, in.neighbors
+	if !g.Symmetric {
+		starts, listers = hyper.Transpose(starts, listers, n)
+	}
+	offsets, pins := mem.Make[int64](n+1), mem.Make[int32](len(listers)+n)
+	par.Do(len(in.runs)-1, func(run int) {
+		for u := in.runs[run]; u < in.runs[run+1]; u++ {
+			net := pins[starts[u]+int64(u):]
+			net[0], offsets[u+1] = u, starts[u+1]+int64(u)+1
+			copy(net[1:], listers[starts[u]:starts[u+1]])
+		}
+	})
+	return Hypergraph{NumNodes: n, Offsets: arr.Of(offsets), Pins: arr.Of(pins), NodeWeights: g.NodeWeights}, nil
+}
+
+// checkedHypergraph is a [Hypergraph] that is known to be sound.
+type checkedHypergraph struct {
+	offsets    []int64
+	pins       []int32
+	netWeights []int64
+	nodes      balance.Weights
+}
+
+func (h Hypergraph) check(o Options) (*checkedHypergraph, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	in, err := h.checkArrays()
+	if err != nil {
+		return nil, fmt.Errorf("partition: %w", err)
+	}
+	return in, nil
+}
+
+func (h Hypergraph) checkArrays() (in *checkedHypergraph, err error) {
+	if h.NumNodes < 0 || h.NumNodes > MaxNodes {
+		return nil, fmt.Errorf("NumNodes is %d; it must be from 0 to %d", h.NumNodes, MaxNodes)
+	}
+	in = new(checkedHypergraph)
+	if in.pins, err = checkIndexes("Pins", h.Pins, h.NumNodes); err != nil {
+		return nil, err
+	}
+	if in.offsets, err = checkOffsets("Offsets", h.Offsets, len(in.pins)); err != nil {
+		return nil, err
+	}
+	if in.netWeights, err = checkNetWeights(h.NetWeights, in.offsets); err != nil {
+		return nil, err
+	}
+	in.nodes, err = checkNodeWeights(h.NodeWeights, h.NumNodes)
+	return in, err
+}
+
+// checkNetWeights returns the weights of the nets, if no partition's connectivity−1 can overflow.
+func checkNetWeights(a arrow.Array, offsets []int64) ([]int64, error) {
+	if err := checkWeights("NetWeights", a, len(offsets)-1); err != nil {
+		return nil, err
+	}
+	if a == nil {
+		return slices.Repeat([]int64{1}, len(offsets)-1), nil
+	}
+	weights, left := arr.Int64s(a), int64(MaxTotalWeight)
+	for e, w := range weights {
+		if others := offsets[e+1] - offsets[e] - 1; others > 0 {
+			if w > left/others {
+				return nil, fmt.Errorf("NetWeights times the pins of their nets pass 2^60 at net %d; scale them down", e)
+			}
+			left -= w * others
+		}
+	}
+	return weights, nil
+}
+
+func (in *checkedHypergraph) evaluate(part []int32, o Options) Report {
+	var cuts, connectivities atomic.Int64
+	runs := graph.Runs(in.offsets, runSize)
+	_ = par.ForWith(len(runs)-1, func(spanned *tally.Tally[int32], run int) error {
+		spanned.Grow(o.Parts)
+		var cut, connectivity int64
+		for e := runs[run]; e < runs[run+1]; e++ {
+			spanned.AddLabels(part, in.pins[in.offsets[e]:in.offsets[e+1]], nil)
+			if others := int64(len(spanned.Keys()) - 1); others > 0 {
+				cut += in.netWeights[e]
+				connectivity += in.netWeights[e] * others
+			}
+			spanned.Clear()
+		}
+		cuts.Add(cut)
+		connectivities.Add(connectivity)
+		return nil
+	})
+	return newReport(in.nodes, part, o, cuts.Load(), connectivities.Load())
+}

@@ -1,0 +1,32 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/hopmill/hopmill/internal/arr"
+)
+
+// VerifyHypergraph is [Verify] for a hypergraph.
+func VerifyHypergraph(h Hypergraph, o Options, r Result) error {
+	if _, err := h.check(o); err != nil {
+		return err
+	}
+	part, err := verifyPart(r, h.NumNodes, o)
+	if err != nil {
+		return err
+	}
+	offsets, pins := arr.Int64s(h.Offsets), arr.Int64s(h.Pins)
+	var cut, connectivity int64
+	for e, weight := range weightsOrOnes(h.NetWeights, len(offsets)-1) {
+		var parts []int32
+		for _, v := range pins[offsets[e]:offsets[e+1]] {
+			parts = append(parts, part[v])
+		}
+		slices.Sort(parts)
+		if spanned := int64(len(slices.Compact(parts))); spanned > 1 {
+			cut += weight
+			connectivity += weight * (spanned - 1)
+		}
+	}
+	return verifyReport(r, h.NodeWeights, o, cut, connectivity)
+}
