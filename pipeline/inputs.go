@@ -64,10 +64,8 @@ func (j Job) spareInputs(ctx context.Context, inputs []store.Info) error {
 		return err
 	}
 	replaced := map[string]bool{}
-	for _, table := range old.Tables {
-		for _, f := range table.Files {
-			replaced[canonical(store.Join(j.Out, f.Path))] = true
-		}
+	for _, f := range old.AllFiles() {
+		replaced[canonical(store.Join(j.Out, f.Path))] = true
 	}
 	for _, f := range inputs {
 		if replaced[canonical(f.Path)] {

@@ -3,7 +3,8 @@
 //
 // The order is: record every path that hopmill owns in a journal; remove the
 // old manifest and the old files; move the new files in; write the manifest;
-// remove the journal. Only files that a manifest or journal lists are removed.
+// remove the journal. A dataset within the dataset likewise loses its manifest
+// first, and gets it last. Only files that a manifest or journal lists are removed.
 package commit
 
 import (
@@ -65,6 +66,9 @@ func Do(ctx context.Context, dir string, m dataset.Manifest, staged map[string]s
 	if err != nil {
 		return err
 	}
+	if err := refuseForeignFiles(ctx, dir, m.Files, owned); err != nil {
+		return err
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -79,7 +83,7 @@ func Do(ctx context.Context, dir string, m dataset.Manifest, staged map[string]s
 func movesLeft(ctx context.Context, dir string, m dataset.Manifest, staged map[string]string) (map[string]string, error) {
 	moves := map[string]string{}
 	sums := map[string]store.Sum{}
-	for _, f := range files(m) {
+	for _, f := range m.AllFiles() {
 		sums[f.Path] = store.Sum{Bytes: f.Bytes, CRC32: f.CRC32}
 	}
 	var mu sync.Mutex
@@ -102,28 +106,24 @@ func movesLeft(ctx context.Context, dir string, m dataset.Manifest, staged map[s
 
 func swap(ctx context.Context, lock store.Held, dir string, m dataset.Manifest, owned map[string]bool, moves map[string]string) error {
 	old := maps.Clone(owned)
-	for _, f := range files(m) {
+	for _, f := range m.AllFiles() {
 		owned[f.Path] = true
 		delete(old, f.Path)
 	}
 	if err := writeJSON(ctx, store.Join(dir, journalName), journal{slices.Sorted(maps.Keys(owned))}); err != nil {
 		return err
 	}
-	if err := store.Remove(ctx, store.Join(dir, dataset.ManifestName)); err != nil {
-		return err
-	}
-	err := store.Each(ctx, dir, slices.Sorted(maps.Keys(old)), func(name string) error {
-		defer store.Prune(store.Join(dir, path.Dir(name)))
-		return store.Remove(ctx, store.Join(dir, name))
-	})
-	if err != nil {
-		return err
-	}
-	err = store.Each(ctx, dir, slices.Sorted(maps.Keys(moves)), func(name string) error {
-		return moveIn(ctx, moves[name], store.Join(dir, name))
-	})
-	if err != nil {
-		return err
+	remove := func(name string) error { return removeAndPrune(ctx, dir, name) }
+	move := func(name string) error { return moveIn(ctx, moves[name], store.Join(dir, name)) }
+	oldManifests, oldFiles := manifestsApart(old)
+	newManifests, newFiles := manifestsApart(moves)
+	for _, step := range []struct {
+		do    func(string) error
+		names []string
+	}{{remove, []string{dataset.ManifestName}}, {remove, append(oldManifests, newManifests...)}, {remove, oldFiles}, {move, newFiles}, {move, newManifests}} {
+		if err := store.Each(ctx, dir, step.names, step.do); err != nil {
+			return err
+		}
 	}
 	if err := lock.Confirm(ctx); err != nil {
 		return err
@@ -132,6 +132,27 @@ func swap(ctx context.Context, lock store.Held, dir string, m dataset.Manifest, 
 		return err
 	}
 	return store.Remove(ctx, store.Join(dir, journalName))
+}
+
+// manifestsApart sorts paths into the manifests of the datasets within this one, and the rest.
+func manifestsApart[V any](paths map[string]V) (manifests, rest []string) {
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if path.Base(name) == dataset.ManifestName {
+			manifests = append(manifests, name)
+		} else {
+			rest = append(rest, name)
+		}
+	}
+	return manifests, rest
+}
+
+// removeAndPrune removes a file, and the folders within dir that it leaves empty.
+func removeAndPrune(ctx context.Context, dir, name string) error {
+	err := store.Remove(ctx, store.Join(dir, name))
+	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+		store.Prune(store.Join(dir, folder))
+	}
+	return err
 }
 
 func moveIn(ctx context.Context, from, to string) error {
@@ -156,7 +177,7 @@ func inspect(ctx context.Context, dir string, tables []string, overwrite bool) (
 	case !overwrite:
 		return nil, fmt.Errorf("%s holds a dataset already (--overwrite replaces it)", dir)
 	default:
-		for _, f := range files(old.Manifest) {
+		for _, f := range old.AllFiles() {
 			owned[f.Path] = true
 		}
 	}
@@ -183,6 +204,25 @@ func refuseForeign(ctx context.Context, dir, table string, owned map[string]bool
 	return nil
 }
 
+// refuseForeignFiles fails on someone else's file that one outside the tables would replace.
+func refuseForeignFiles(ctx context.Context, dir string, files []dataset.File, owned map[string]bool) error {
+	var names []string
+	for _, f := range files {
+		if !owned[f.Path] {
+			names = append(names, f.Path)
+		}
+	}
+	return store.Each(ctx, dir, names, func(name string) error {
+		_, err := store.Stat(ctx, store.Join(dir, name))
+		if err == nil {
+			return fmt.Errorf("%s was not written by this dataset's job, and would be replaced (move it, or choose another --out)", store.Join(dir, name))
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
 // leftovers returns the files of a commit that was cut short.
 func leftovers(ctx context.Context, dir string) (map[string]bool, error) {
 	owned := map[string]bool{}
@@ -201,13 +241,6 @@ func leftovers(ctx context.Context, dir string) (map[string]bool, error) {
 		owned[name] = true
 	}
 	return owned, nil
-}
-
-func files(m dataset.Manifest) (all []dataset.File) {
-	for _, table := range m.Tables {
-		all = append(all, table.Files...)
-	}
-	return all
 }
 
 func writeJSON(ctx context.Context, path string, v any) error {

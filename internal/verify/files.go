@@ -15,16 +15,9 @@ import (
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
-func listedFiles(d *dataset.Dataset) (files []dataset.File) {
-	for _, name := range slices.Sorted(maps.Keys(d.Tables)) {
-		files = append(files, d.Tables[name].Files...)
-	}
-	return files
-}
-
 // Sizes checks that each listed file is there, with the right size. It reads none.
 func Sizes(ctx context.Context, d *dataset.Dataset) error {
-	files := listedFiles(d)
+	files := d.AllFiles()
 	return par.For(len(files), func(i int) error {
 		info, err := store.Stat(ctx, store.Join(d.Dir, files[i].Path))
 		if err != nil {
@@ -46,7 +39,7 @@ func checkFiles(ctx context.Context, d *dataset.Dataset) error {
 			return err
 		}
 	}
-	files := listedFiles(d)
+	files := d.AllFiles()
 	return par.For(len(files), func(i int) error { return checkFile(ctx, store.Join(d.Dir, files[i].Path), files[i]) })
 }
 

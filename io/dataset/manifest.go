@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/hopmill/hopmill/internal/store"
@@ -43,19 +45,35 @@ type Manifest struct {
 	EdgeFeatures *Features `json:"edge_features,omitempty"`
 	Label        *Label    `json:"label,omitempty"`
 	// Splits are in the order of their batches: the training split, then the others by name.
-	Splits     []Split          `json:"splits,omitempty"`
+	Splits []Split `json:"splits,omitempty"`
+	// Partition is set if the dataset has the table "assignment", and Parts if it also holds each part as a graph.
+	Partition *Partition `json:"partition,omitempty"`
+	Parts     []Part     `json:"parts,omitempty"`
+	// Part is set if the dataset is one of those graphs, or was made from one.
+	Part       *Part            `json:"part,omitempty"`
 	Execution  Execution        `json:"execution"`
 	Statistics map[string]int64 `json:"statistics"`
 	Warnings   []string         `json:"warnings"`
 	Tables     map[string]Table `json:"tables"`
+	// Files are those outside the tables, such as the files of Parts.
+	Files []File `json:"files,omitempty"`
 }
 
-// Execution says how a job ran. None of it changes a row.
+// AllFiles returns the files of the tables, by table name, and then the others.
+func (m *Manifest) AllFiles() (files []File) {
+	for _, name := range slices.Sorted(maps.Keys(m.Tables)) {
+		files = append(files, m.Tables[name].Files...)
+	}
+	return append(files, m.Files...)
+}
+
+// Execution says how a job ran. None of it changes a row, except that a partition follows its strategy.
 type Execution struct {
 	// Memory is a worker's budget in bytes.
 	Memory int64 `json:"memory"`
 	// Strategy is "mapped" if each worker sampled from the whole graph, and
-	// "exchange" if the shards drew hop by hop.
+	// "exchange" if the shards drew hop by hop. For a partition it is "whole" if one
+	// task held the graph, and "sharded" if it was coarsened shard by shard.
 	Strategy string `json:"strategy,omitempty"`
 }
 
@@ -130,12 +148,13 @@ func (m *Manifest) parse(data []byte) error {
 	case m.FormatVersion < 1 || m.Tables == nil:
 		return errors.New("not a hopmill manifest: it lacks format_version or tables")
 	}
-	for _, table := range m.Tables {
-		for _, f := range table.Files {
-			if !filepath.IsLocal(filepath.FromSlash(f.Path)) {
-				return fmt.Errorf("the file %q lies outside the dataset", f.Path)
-			}
+	for _, f := range m.AllFiles() {
+		if !filepath.IsLocal(filepath.FromSlash(f.Path)) {
+			return fmt.Errorf("the file %q lies outside the dataset", f.Path)
 		}
+	}
+	if m.Part != nil && len(m.Part.NodesPerHop) == 0 {
+		return errors.New("not a hopmill manifest: its part lacks nodes_per_hop")
 	}
 	return nil
 }

@@ -1,0 +1,56 @@
+package dataset
+
+// Partition reports on the table "assignment".
+type Partition struct {
+	Parts int `json:"parts"`
+	// Cut is the weight of the edges, or of a hypergraph's nets, that span parts.
+	// An edge and the reverse that makes it undirected count once.
+	Cut float64 `json:"cut"`
+	// Connectivity sums, over the nets, their weight times one less than the number of
+	// parts that they span. In a graph, a node and its out-neighbors are a net, so
+	// this is the number of copies in a halo of one hop.
+	Connectivity int64 `json:"connectivity_minus_1"`
+	// ReplicationFactor is how many parts a net spans on average: in a graph, how many hold a node or its copy.
+	ReplicationFactor float64 `json:"replication_factor"`
+	EmptyParts        int     `json:"empty_parts"`
+	// Balanced says whether every part is within every limit.
+	Balanced bool `json:"balanced"`
+	// Weights has an entry for each thing that was balanced, as the table "node_weights" has a column.
+	Weights []Balance `json:"weights"`
+}
+
+// Balance says how one weight is spread over the parts.
+type Balance struct {
+	Name  string `json:"name"`
+	Total int64  `json:"total"`
+	// Limit is (1 + imbalance) × ceil(Total / parts), rounded down.
+	Limit        int64   `json:"limit"`
+	Lightest     int64   `json:"lightest"`
+	LightestPart int     `json:"lightest_part"`
+	Heaviest     int64   `json:"heaviest"`
+	HeaviestPart int     `json:"heaviest_part"`
+	Average      float64 `json:"average"`
+	// Balance is Heaviest over Average.
+	Balance float64 `json:"balance"`
+}
+
+// Part describes a part of a partition that is a graph of its own. Its indexes
+// are local: the nodes that it owns are first, and its halo follows hop by hop.
+type Part struct {
+	// Number counts from 0 among Parts.
+	Number int `json:"number"`
+	Parts  int `json:"parts"`
+	// NodesPerHop holds the number of owned nodes, then that of each hop of the halo.
+	NodesPerHop []int64 `json:"nodes_per_hop"`
+	// Edges is the number of its edges, and GlobalNodes that of the whole graph's nodes.
+	Edges       int64 `json:"edges"`
+	GlobalNodes int64 `json:"global_nodes"`
+	// Path is its folder, relative to the partition's dataset.
+	Path string `json:"path"`
+}
+
+// Owned returns the number of nodes that the part owns.
+func (p Part) Owned() int64 { return p.NodesPerHop[0] }
+
+// Hops returns the depth of the halo.
+func (p Part) Hops() int { return len(p.NodesPerHop) - 1 }
