@@ -12,8 +12,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-// Job says what to read, what to make of it and where to put it. Exactly one of
-// Sample, Prepare and Generate is set.
+// Job says what to read, what to make of it and where to put it.
 type Job struct {
 	// Edges is the edge table: a file, folder or glob.
 	Edges      string
@@ -32,9 +31,11 @@ type Job struct {
 	// Parameters that the job sets itself come first. Splits and epochs are not taken over.
 	Like string
 
-	Sample   *transforms.SampleParams
-	Prepare  *Prepare
-	Generate *transforms.GenerateParams
+	// Exactly one of these is set.
+	Sample    *transforms.SampleParams
+	Prepare   *Prepare
+	Generate  *transforms.GenerateParams
+	Partition *Partition
 
 	// Out is the folder of the dataset.
 	Out string
@@ -60,40 +61,11 @@ type Job struct {
 	fingerprint string // set by Run
 }
 
-// Prepare makes the shards that [Job].Graph reuses, with the nodes, features and splits.
-type Prepare struct {
-	// EdgeTable adds the table "indexed_edges": the cleaned edges, densely renumbered.
-	EdgeTable bool
-}
-
-// build adds the job's transforms, and returns the names of the tables that they may write.
-func (j Job) build(s beam.Scope) []string {
-	tables := j.tables(s)
-	transforms.Commit(s, j.Out, tables...)
-	names := make([]string, len(tables))
-	for i, receipts := range tables {
-		names[i] = receipts.Table()
-	}
-	return names
-}
-
-func (j Job) tables(s beam.Scope) []transforms.Receipts {
-	if j.Generate != nil {
-		return transforms.Generate(s, j.env(), *j.Generate)
-	}
-	g, seeds := j.graph(s)
+// graphTables writes what a trainer looks up by node index and by edge id.
+func (j Job) graphTables(s beam.Scope, g transforms.Graph) []transforms.Receipts {
 	tables := []transforms.Receipts{transforms.WriteNodes(s, g)}
 	if j.Graph != "" || j.hasEdgeFeatures() {
 		tables = append(tables, transforms.WriteEdgeFeatures(s, g))
-	}
-	if j.Sample != nil {
-		return append(tables, transforms.WriteBatches(s, j.sample(s, g, seeds)))
-	}
-	if tables = append(tables, transforms.WriteGraph(s, g)); j.Graph != "" || j.splitSources() > 0 {
-		tables = append(tables, transforms.WriteSeeds(s, g))
-	}
-	if j.Prepare.EdgeTable {
-		tables = append(tables, transforms.WriteIndexedEdges(s, g))
 	}
 	return tables
 }
@@ -116,12 +88,6 @@ func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
 		g = transforms.Annotate(s, g, j.AnnotateParams)
 	}
 	return g, seeds
-}
-
-func (j Job) sample(s beam.Scope, g transforms.Graph, seeds *transforms.Seeds) transforms.Batches {
-	params := *j.Sample
-	params.Seeds = seeds
-	return transforms.SampleNeighbors(s, g, params)
 }
 
 func (j Job) seedParams() transforms.SeedParams {

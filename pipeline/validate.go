@@ -20,27 +20,6 @@ func (j Job) Validate() error {
 	return errors.Join(append(errs, j.validateRunner())...)
 }
 
-func (j Job) validateKind() error {
-	var errs []error
-	if j.Sample != nil {
-		p := *j.Sample
-		if j.Like != "" && len(p.Fanout) == 0 {
-			p.Fanout = []int{1} // stands for the one to be taken over
-		}
-		errs = append(errs, p.Validate())
-	}
-	if j.Prepare != nil {
-		errs = append(errs, nil)
-	}
-	if j.Generate != nil {
-		errs = append(errs, j.Generate.Validate())
-	}
-	if len(errs) != 1 {
-		errs = append(errs, errors.New("a job sets exactly one of Sample, Prepare and Generate"))
-	}
-	return errors.Join(errs...)
-}
-
 func (j Job) validateInput() error {
 	annotate := j.AnnotateParams
 	annotate.TrainSplit, annotate.RandomSeed = "", 0 // these also apply to seed tables and draws
@@ -50,7 +29,7 @@ func (j Job) validateInput() error {
 		return errors.New("a job that generates a graph reads none")
 	case j.Generate != nil:
 		return nil
-	case j.Graph != "" && (builds || j.Prepare != nil && len(j.Seeds.Tables) > 0):
+	case j.Graph != "" && (builds || j.Sample == nil && len(j.Seeds.Tables) > 0):
 		return errors.New("--graph is built already, so the flags that shape a graph, its features or its splits do not apply (give them to hopmill prepare with --edges)")
 	case j.Graph == "" && j.Edges == "":
 		return errors.New("no input is given (name an edge table with --edges, or a prepared graph with --graph)")

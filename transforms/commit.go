@@ -56,7 +56,8 @@ func (c commitDataset) Run(t *flow.Task) error {
 		return err
 	}
 	m.Execution.Memory = c.Memory
-	return commit.Do(t.Context(), c.Dir, m, nameFiles(m.Tables, files), c.Overwrite)
+	staged := nameFiles(&m, files)
+	return commit.Do(t.Context(), c.Dir, m, staged, c.Overwrite)
 }
 
 // manifestOf merges the facts among a task's side blocks. The files are left for [nameFiles].
@@ -80,6 +81,7 @@ func manifestOf(t *flow.Task) (m dataset.Manifest, files []stagedFile, err error
 			m.Warnings = append(m.Warnings, fmt.Sprintf(warning, n))
 		}
 	}
+	slices.SortFunc(m.Parts, func(a, b dataset.Part) int { return cmp.Compare(a.Number, b.Number) })
 	slices.Sort(m.Warnings)
 	m.Warnings = slices.Compact(m.Warnings)
 	return m, files, nil
@@ -95,6 +97,7 @@ func (f fact) addTo(m *dataset.Manifest) error {
 	m.Inputs, m.Warnings = append(m.Inputs, f.Inputs...), append(m.Warnings, f.Warnings...)
 	m.IDType, m.NumNodes, m.NumEdges = cmp.Or(m.IDType, f.IDType), max(m.NumNodes, f.NumNodes), max(m.NumEdges, f.NumEdges)
 	m.NodeFeatures, m.EdgeFeatures, m.Label = cmp.Or(m.NodeFeatures, f.NodeFeatures), cmp.Or(m.EdgeFeatures, f.EdgeFeatures), cmp.Or(m.Label, f.Label)
+	m.Partition, m.Parts, m.Part = cmp.Or(m.Partition, f.Partition), append(m.Parts, f.Parts...), cmp.Or(m.Part, f.Part)
 	m.Execution.Strategy = cmp.Or(m.Execution.Strategy, f.Strategy)
 	if f.Splits != nil && (m.Splits == nil || f.Job["sample"] != nil) {
 		m.Splits = f.Splits
@@ -105,16 +108,25 @@ func (f fact) addTo(m *dataset.Manifest) error {
 	return nil
 }
 
-// nameFiles adds the files to their tables, under names that sort as their
-// rows do. It returns where each is staged.
-func nameFiles(tables map[string]dataset.Table, files []stagedFile) map[string]string {
-	slices.SortFunc(files, func(a, b stagedFile) int { return cmp.Compare(a.Key, b.Key) })
-	staged, digits := map[string]string{}, max(5, len(strconv.Itoa(len(files))))
+// nameFiles adds the files to the manifest, those of a table under names that
+// sort as their rows do. It returns where each is staged.
+func nameFiles(m *dataset.Manifest, files []stagedFile) map[string]string {
+	slices.SortFunc(files, func(a, b stagedFile) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key)) })
+	staged, counts := map[string]string{}, map[string]int{}
 	for _, f := range files {
-		table := tables[f.Table]
-		name := fmt.Sprintf("%s/part-%0*d%s", f.Table, digits, len(table.Files), path.Ext(f.Path))
-		staged[name], f.Path = f.Path, name
-		tables[f.Table] = dataset.Table{Rows: table.Rows + f.Rows, Files: append(table.Files, f.File)}
+		counts[f.Table]++
+	}
+	for _, f := range files {
+		table := m.Tables[f.Table]
+		name := cmp.Or(f.Name, f.Table+"/"+fileName(len(table.Files), counts[f.Table])+path.Ext(f.Path))
+		if staged[name], f.Path = f.Path, name; f.Name != "" {
+			m.Files = append(m.Files, f.File)
+		} else {
+			m.Tables[f.Table] = dataset.Table{Rows: table.Rows + f.Rows, Files: append(table.Files, f.File)}
+		}
 	}
 	return staged
 }
+
+// fileName returns the name of number i among n, without an extension.
+func fileName(i, n int) string { return fmt.Sprintf("part-%0*d", max(5, len(strconv.Itoa(n-1))), i) }

@@ -65,7 +65,9 @@ func (e Env) stages(s beam.Scope, transform string, errs ...error) flow.Builder 
 
 // The phases in which progress is reported.
 const (
-	phaseRead   = "reading"
-	phaseBuild  = "building"
-	phaseSample = "sampling"
+	phaseRead      = "reading"
+	phaseBuild     = "building"
+	phaseSample    = "sampling"
+	phasePartition = "dividing"
+	phaseWrite     = "writing"
 )

@@ -25,6 +25,9 @@ type fact struct {
 	EdgeFeatures *dataset.Features          `json:",omitempty"`
 	Label        *dataset.Label             `json:",omitempty"`
 	Splits       []dataset.Split            `json:",omitempty"`
+	Partition    *dataset.Partition         `json:",omitempty"`
+	Parts        []dataset.Part             `json:",omitempty"`
+	Part         *dataset.Part              `json:",omitempty"`
 	Statistics   map[string]int64           `json:",omitempty"`
 	Warnings     []string                   `json:",omitempty"`
 	Strategy     string                     `json:",omitempty"`
@@ -43,6 +46,7 @@ func counted(t *flow.Task, statistics map[string]int64) {
 // warnedStatistics holds the warning for each statistic that gets one.
 var warnedStatistics = map[string]string{
 	"repeated_seeds":          "repeated seeds count once; rows left out: %d",
+	"seeds_of_other_parts":    "a part seeds only the nodes that it owns; rows left out: %d",
 	"seeds_in_several_splits": "some seeds are in more than one split, so evaluation may see what training saw; such seeds: %d",
 	"unlabeled_train_seeds":   "some training seeds have no label; such seeds: %d",
 	"repeated_node_rows":      "only the first row for each id in the node table is used; rows left out: %d",

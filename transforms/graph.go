@@ -85,16 +85,22 @@ func decodeShard(data []byte) (Shard, error) {
 	return shardOf(b), nil
 }
 
+func (s Shard) degrees() []int64 {
+	colPtr, degrees := arr.Int64s(s.ColPtr), mem.Make[int64](s.IDs.Len())
+	for i := range degrees {
+		degrees[i] = colPtr[i+1] - colPtr[i]
+	}
+	return degrees
+}
+
 // describe emits the nodes and the extent of a shard. They share none of its memory.
 // e holds what the shard itself does not tell.
 func (s Shard) describe(t *flow.Task, key int64, e extent) {
-	n, colPtr := s.IDs.Len(), arr.Int64s(s.ColPtr)
+	n, known, degrees := s.IDs.Len(), arr.Clone(s.IDs), s.degrees()
 	e.Nodes, e.Edges, e.Weighted = int64(n), int64(s.Row.Len()), s.Weight != nil
 	e.Bytes = int64(s.block(key).Columns.Bytes())
-	known, degrees := arr.Clone(s.IDs), mem.Make[int64](n)
-	for i := range degrees {
-		degrees[i] = colPtr[i+1] - colPtr[i]
-		e.MaxDegree = max(e.MaxDegree, degrees[i])
+	for _, degree := range degrees {
+		e.MaxDegree = max(e.MaxDegree, degree)
 	}
 	t.Emit(flow.Block{Kind: kindExtent, Key: key, Meta: flow.JSON(e), Columns: columns.Of("id", arr.Clone(arr.Slice(known, 0, min(1, n))))})
 	t.Emit(flow.Block{Kind: kindNodes, Key: key, Columns: columns.Of("index", arr.Sequence(arrow.PrimitiveTypes.Int64, s.First, n)).
@@ -116,7 +122,9 @@ type layOut struct{}
 func (layOut) Run(t *flow.Task) error {
 	var lowest []arrow.Array
 	for _, b := range t.Side(kindExtent) {
-		lowest = append(lowest, b.Get("id"))
+		if !flow.MetaOf[extent](b).Halo { // only owned nodes are ever looked for
+			lowest = append(lowest, b.Get("id"))
+		}
 	}
 	all := arr.Concat(lowest)
 	plan{IDType: ids.TypeOf(all), splitters: arr.Clone(arr.Slice(all, min(1, all.Len()), all.Len()))}.emit(t)
@@ -129,7 +137,7 @@ func wholeExtent(t *flow.Task) extent {
 	for _, b := range t.Side(kindExtent) {
 		e := flow.MetaOf[extent](b)
 		whole.Nodes, whole.Edges = whole.Nodes+e.Nodes, whole.Edges+e.Edges
-		whole.Bytes += e.Bytes
+		whole.Bytes, whole.Part = whole.Bytes+e.Bytes, e.Part
 		whole.MaxDegree, whole.Weighted, whole.Undirected = max(whole.MaxDegree, e.MaxDegree), e.Weighted, e.Undirected
 		for name, n := range e.Statistics {
 			whole.Statistics[name] += n

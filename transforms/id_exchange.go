@@ -8,6 +8,7 @@ import (
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/io/dataset"
 )
 
 // No worker holds all ids. A block learns its ids' indexes by asking the shards
@@ -112,7 +113,18 @@ type extent struct {
 	Weighted                       bool
 	// Undirected says that the graph holds each edge but a loop in both directions, under one edge id.
 	Undirected bool
+	// Part is set if the graph is a part of a partition, and Halo if the shard lies in its halo.
+	Part       *dataset.Part    `json:",omitempty"`
+	Halo       bool             `json:",omitempty"`
 	Statistics map[string]int64 `json:",omitempty"`
+}
+
+// owned returns how many of a whole graph's nodes, from the first on, may be seeds.
+func (e extent) owned() int64 {
+	if e.Part != nil {
+		return e.Part.Owned()
+	}
+	return e.Nodes
 }
 
 // boundsOf returns the index at which each shard starts, and then the number of nodes.

@@ -13,7 +13,6 @@ import (
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
 	"github.com/hopmill/hopmill/internal/mem"
-	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
@@ -43,6 +42,14 @@ type cellPiece struct {
 	split    []string
 }
 
+func cellPieceOf(b flow.Block) *cellPiece {
+	piece := &cellPiece{features: arr.Values[float32](b.Get("features")), label: arr.Values[float64](b.Get("label")), labeled: arr.Values[uint8](b.Get("labeled"))}
+	if b.Get("split") != nil {
+		piece.split = arr.Strings(b.Get("split"))
+	}
+	return piece
+}
+
 func (c nodeCells) labeled() bool { return c.piece != nil && c.piece.labeled[c.row] != 0 }
 
 func (j joinNodes) Run(t *flow.Task) error {
@@ -60,9 +67,7 @@ func (j joinNodes) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	step := rowsPerBlock(e.nodeWidth())
-	for i := range max(1, par.Chunks(len(cells), step)) {
-		lo, hi := par.Chunk(len(cells), step, i)
+	for lo, hi := range chunks(0, len(cells), rowsPerBlock(e.nodeWidth())) {
 		rows := flow.Block{Kind: kindRows}
 		for _, c := range nodes.Columns {
 			rows.Columns = rows.Columns.With(c.Name, arr.Slice(c.Array, lo, hi))
@@ -82,10 +87,7 @@ func (j joinNodes) Run(t *flow.Task) error {
 func placeCells(blocks []flow.Block, indexes []int64) (cells []nodeCells, missing int64) {
 	cells, missing = make([]nodeCells, len(indexes)), int64(len(indexes))
 	for _, b := range blocks {
-		piece := &cellPiece{features: arr.Values[float32](b.Get("features")), label: arr.Values[float64](b.Get("label")), labeled: arr.Values[uint8](b.Get("labeled"))}
-		if b.Get("split") != nil {
-			piece.split = arr.Strings(b.Get("split"))
-		}
+		piece := cellPieceOf(b)
 		for row, index := range arr.Values[int64](b.Get("index")) {
 			cells[index-indexes[0]], missing = nodeCells{piece, row}, missing-1
 		}

@@ -120,7 +120,10 @@ func (s planBatches) Run(t *flow.Task) error {
 		}
 	}
 	if r.AllNodes {
-		splits = []dataset.Split{{Name: splitAll, Train: true, Seeds: whole.Nodes}}
+		splits = []dataset.Split{{Name: splitAll, Train: true, Seeds: whole.owned()}}
+	}
+	if p := whole.Part; p != nil && p.Parts > 1 && len(r.Fanout) > p.Hops() {
+		fact{Warnings: []string{fmt.Sprintf("the part has a halo of %d hops, so neighborhoods of %d end early at its border (partition with --halo %[2]d)", p.Hops(), len(r.Fanout))}}.emit(t)
 	}
 	r.report(t, splits)
 	if name := r.Share.Split; name != "" {

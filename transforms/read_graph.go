@@ -20,6 +20,8 @@ func init() { flow.Register(listShards{}, openShard{}) }
 // ReadGraph opens the graph that [WriteGraph] put in the dataset at dir, with
 // any features, labels and splits that were written beside it. Each shard is
 // checked against its checksum, and is mapped from where it lies.
+//
+// It also opens a part that [WriteParts] wrote. Only the nodes that it owns are ever seeds.
 func ReadGraph(s beam.Scope, env Env, dir string) Graph {
 	b := env.stages(s, "ReadGraph")
 	listed := b.Once(listShards{dir})
@@ -46,6 +48,9 @@ func (l listShards) Run(t *flow.Task) error {
 		return err
 	}
 	if len(d.Tables[tableGraph].Files) == 0 || len(d.Tables[tableNodes].Files) == 0 {
+		if len(d.Parts) > 0 {
+			return fmt.Errorf("%s: the dataset is a partition (name one of its parts, such as %s)", l.Dir, store.Join(l.Dir, d.Parts[0].Path))
+		}
 		return fmt.Errorf("%s: the dataset holds no graph (hopmill prepare writes one)", l.Dir)
 	}
 	var built GraphParams
@@ -61,7 +66,7 @@ func (l listShards) Run(t *flow.Task) error {
 	}
 	t.Expect(phaseRead, d.NumNodes)
 	for name, table := range d.Tables {
-		f := storedFile{Features: name == tableEdgeFeatures || d.NodeFeatures != nil, Undirected: built.Undirected}
+		f := storedFile{Features: name == tableEdgeFeatures || d.NodeFeatures != nil, Undirected: built.Undirected && d.Part == nil, Part: d.Part}
 		for i, file := range table.Files {
 			f.File, f.Path = file, store.Join(l.Dir, file.Path)
 			t.Emit(flow.Block{Kind: flow.Kind(name), Key: int64(i), Meta: flow.JSON(f)})
@@ -74,7 +79,7 @@ func (l listShards) Run(t *flow.Task) error {
 func (l listShards) fact(d *dataset.Dataset) fact {
 	f := fact{
 		Job: job("prepared", map[string]string{"path": l.Dir}), IDType: d.IDType, NumNodes: d.NumNodes, NumEdges: d.NumEdges,
-		Statistics: map[string]int64{},
+		Statistics: map[string]int64{}, Part: d.Part,
 	}
 	copyKeys(f.Job, d.Job, graphJobs)
 	copyKeys(f.Statistics, d.Statistics, graphStatistics)
@@ -113,7 +118,7 @@ func (openShard) Run(t *flow.Task) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
-	shardOf(b).describe(t, key, extent{Undirected: file.Undirected})
+	shardOf(b).describe(t, key, extent{Undirected: file.Undirected, Part: file.Part, Halo: file.Part != nil && key > 0 && file.First >= file.Part.Owned()})
 	b.Columns, b.Ref = nil, &flow.Ref{Path: file.Path, Size: file.Bytes}
 	t.Emit(b)
 	t.Advance(phaseRead, file.Rows)

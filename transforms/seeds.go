@@ -96,7 +96,7 @@ func (p SeedParams) column() table.Column {
 
 // ReadSeeds reads tables of node ids, and finds them in the graph. A repeated
 // seed counts once, where it first stands, with a warning. One that is not in
-// the graph is a bad row.
+// the graph is a bad row, except that a part of a partition keeps the seeds that it owns and counts the rest.
 func ReadSeeds(s beam.Scope, g Graph, p SeedParams) Seeds {
 	b := g.env.stages(s, "ReadSeeds", p.Validate())
 	p = p.withDefaults()
@@ -150,16 +150,18 @@ type listSeeds struct{ Names []string }
 func (l listSeeds) Run(t *flow.Task) error {
 	b := t.Input(kindTableRows)[0]
 	indexes := indexesOf(t, b.Get("id").Len(), boundsOf(t))
-	seeds := indexes[:0]
+	isPart := flow.MetaOf[extent](t.Side(kindExtent)[0]).Part != nil
+	seeds, others := indexes[:0], 0
 	for i, index := range indexes {
-		if index == unknownID {
+		if index == unknownID && isPart {
+			others++
+		} else if index == unknownID {
 			return fmt.Errorf("%s: seed %q is not in the graph (a node without edges needs a row in --nodes)", placeOf(b, i), ids.Format(b.Get("id"), i))
-		}
-		if index != repeatedID {
+		} else if index != repeatedID {
 			seeds = append(seeds, index)
 		}
 	}
-	counted(t, map[string]int64{"repeated_seeds": int64(len(indexes) - len(seeds))})
+	counted(t, map[string]int64{"repeated_seeds": int64(len(indexes) - len(seeds) - others), "seeds_of_other_parts": int64(others)})
 	emitSeeds(t, l.Names[b.Key>>tableShift], b.Key, seeds)
 	return nil
 }

@@ -26,9 +26,10 @@ type tableSource struct{ rows, files beam.PCollection }
 // The block's Kind is the table's name, and its Key the file's number.
 type storedFile struct {
 	dataset.File
-	First      int64 // the number of its first row
-	Features   bool  // whether it has them
-	Undirected bool  // whether its graph is
+	First      int64         // the number of its first row
+	Features   bool          // whether it has them
+	Undirected bool          // whether its graph is
+	Part       *dataset.Part `json:",omitempty"`
 }
 
 // check reads the file, and compares it with the manifest.

@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -12,13 +11,11 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/mem"
-	"github.com/hopmill/hopmill/internal/pqwrite"
-	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
 func init() {
-	flow.Register(writeRows{}, writeShard{}, listShardEdges{}, noEdges{}, listSplitSeeds{}, reportSplits{})
+	flow.Register(listShardEdges{}, noEdges{}, listSplitSeeds{}, reportSplits{})
 }
 
 // The tables that the transforms write.
@@ -92,55 +89,6 @@ func WriteIndexedEdges(s beam.Scope, g Graph) Receipts {
 // WriteGraph writes the graph's shards as the table "graph". [ReadGraph] needs it and "nodes".
 func WriteGraph(s beam.Scope, g Graph) Receipts {
 	return Receipts{g.and(g.env.stages(s, "WriteGraph").Each(writeShard{}, g.shards)), tableGraph}
-}
-
-// kindRows is the rows of one file of a table. Keys follow their order.
-const kindRows flow.Kind = "rows"
-
-func write(b flow.Builder, l lineage, table string, rows beam.PCollection) Receipts {
-	return Receipts{l.and(b.Each(writeRows{table}, rows)), table}
-}
-
-// stagedFile is a file in the work folder, at Path. Key orders it in its table.
-type stagedFile struct {
-	dataset.File
-	Table string
-	Key   int64
-}
-
-func (f stagedFile) write(t *flow.Task, extension string, contents func(io.Writer) error) error {
-	f.Path, f.Key = store.Unique(store.Join(t.WorkDir(), "staged"), extension), t.Block().Key
-	sum, err := t.Create(f.Path, contents)
-	if err != nil {
-		return err
-	}
-	f.Bytes, f.CRC32 = sum.Bytes, sum.CRC32
-	fact{Staged: &f}.emit(t)
-	return nil
-}
-
-// writeRows stages a block as a Parquet file.
-type writeRows struct{ Table string }
-
-func (w writeRows) Run(t *flow.Task) error {
-	record := t.Block().Columns.Record()
-	if w.Table == tableNodes {
-		record = t.Block().Columns.Record("label", "split")
-	}
-	return stagedFile{Table: w.Table}.writeRecord(t, record, pqwrite.Options{Codec: "snappy"})
-}
-
-func (f stagedFile) writeRecord(t *flow.Task, record arrow.Record, opts pqwrite.Options) error {
-	f.Rows = record.NumRows()
-	return f.write(t, ".parquet", func(file io.Writer) error { return pqwrite.Write(file, record, opts) })
-}
-
-// writeShard stages a shard as an Arrow IPC stream, which can be mapped.
-type writeShard struct{}
-
-func (writeShard) Run(t *flow.Task) error {
-	f := stagedFile{Table: tableGraph, File: dataset.File{Rows: int64(t.Block().Get("id").Len())}}
-	return f.write(t, ".arrows", t.Block().Columns.Write)
 }
 
 // listShardEdges turns a shard into rows of indexed edges.

@@ -71,7 +71,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSampleCommand(), newPrepareCommand(), newGenerateCommand(), newInspectCommand(), newVerifyCommand(), &cobra.Command{
+	root.AddCommand(newSampleCommand(), newPrepareCommand(), newPartitionCommand(), newGenerateCommand(), newInspectCommand(), newVerifyCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

@@ -52,6 +52,20 @@ func Convert[To, From Number](values []From) []To {
 	return out
 }
 
+// ValuesAs returns the values of an array of int64, float32 or float64 as type T,
+// copying them only if it is another. A nil array has none.
+func ValuesAs[T Number](a arrow.Array) []T {
+	switch {
+	case a == nil || Is[T](a):
+		return Values[T](a)
+	case Is[int64](a):
+		return Convert[T](Values[int64](a))
+	case Is[float32](a):
+		return Convert[T](Values[float32](a))
+	}
+	return Convert[T](Values[float64](a))
+}
+
 func convert[To, From Number](out []To, in []From) {
 	out = out[:len(in)]
 	for i, v := range in {

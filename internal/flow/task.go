@@ -77,6 +77,9 @@ func (t *Task) Count(name string, n int) { t.counts[name] += int64(n) }
 // Block returns the task's input where that is one block, or else its first.
 func (t *Task) Block() Block { return t.input[0] }
 
+// Inputs returns all the task's blocks, in order of Kind and Seq.
+func (t *Task) Inputs() []Block { return t.input }
+
 // Input returns the task's blocks of one kind, in order of Seq.
 func (t *Task) Input(kind Kind) []Block { return ofKind(t.input, kind) }
 

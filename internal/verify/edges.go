@@ -63,11 +63,11 @@ func (c *checker) readEdges(ctx context.Context, path string) error {
 	t.sorted = make([]edge, 0, c.graphEdgesAtMost())
 	err := scan(ctx, path, columns, p.Text, func(r row) error {
 		e, err := c.edgeOf(r, rows)
-		if rows++; e.src != e.dst || !c.job.Graph.DropLoops {
+		if rows++; c.holds(e) && (e.src != e.dst || !c.job.Graph.DropLoops) {
 			t.sorted = append(t.sorted, e)
 		}
-		if e.src != e.dst && c.job.Graph.Undirected {
-			t.sorted = append(t.sorted, edge{e.src, e.dst, e.id, e.weight})
+		if reverse := (edge{e.src, e.dst, e.id, e.weight}); c.holds(reverse) && e.src != e.dst && c.job.Graph.Undirected {
+			t.sorted = append(t.sorted, reverse)
 		}
 		return err
 	})
@@ -92,7 +92,7 @@ func (c *checker) graphEdgesAtMost() int64 {
 func (c *checker) edgeOf(r row, position int64) (edge, error) {
 	var ends [2]int64
 	for i := range ends {
-		if ends[i] = c.nodes.ids.indexOf(r.columns[i], r.at, c.IDType); ends[i] < 0 {
+		if ends[i] = c.nodes.ids.indexOf(r.columns[i], r.at, c.IDType); ends[i] < 0 && c.Part == nil {
 			return edge{}, fmt.Errorf("id %q is not among the dataset's nodes", r.columns[i].ValueStr(r.at))
 		}
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,9 @@ func (w *edgeWalk) next(e edge) error {
 	case w.edges != nil && !slices.Contains(w.edges.like(e), e):
 		return fmt.Errorf("%s has no edge with id %d%s from index %d to %d", w.edges.path, e.id, w.weightOf(e), e.src, e.dst)
 	}
-	w.count, w.last = w.count+1, e
+	if w.count, w.last = w.count+1, e; w.local != nil {
+		return cmp.Or(w.local.next(e), w.inWhole(e))
+	}
 	return nil
 }
 
@@ -87,6 +90,11 @@ func (c *checker) checkShards(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		first += f.Rows
+	}
+	if c.local != nil {
+		if err := c.checkReached(); err != nil {
+			return err
+		}
 	}
 	return c.agree("graph_edges", c.Statistics["graph_edges"], w.count)
 }

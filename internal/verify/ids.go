@@ -39,10 +39,18 @@ func idAt(a arrow.Array, i int, idType string) (_ id, ok bool) {
 	return id{text: text}, idType == "string"
 }
 
-// idList holds ascending ids of one type, in one of its slices.
+// idList holds ids of one type, in one of its slices. They ascend, but start afresh at each break.
 type idList struct {
-	bits  []uint64
-	texts []string
+	bits   []uint64
+	texts  []string
+	breaks []int
+}
+
+func (l *idList) at(index int64) id {
+	if l.texts != nil {
+		return id{text: l.texts[index]}
+	}
+	return id{bits: l.bits[index]}
 }
 
 func (l *idList) add(v id, idType string) {
@@ -53,15 +61,27 @@ func (l *idList) add(v id, idType string) {
 	}
 }
 
-// indexOf returns the rank of id i of an array, or -1.
+// indexOf returns the index of id i of an array, or -1.
 func (l *idList) indexOf(a arrow.Array, i int, idType string) int64 {
 	v, ok := idAt(a, i, idType)
-	index, found := slices.BinarySearch(l.bits, v.bits)
-	if idType == "string" {
-		index, found = slices.BinarySearch(l.texts, v.text)
+	for run, lo := 0, 0; ok && run <= len(l.breaks); run++ {
+		hi := len(l.bits) + len(l.texts)
+		if run < len(l.breaks) {
+			hi = l.breaks[run]
+		}
+		var (
+			rank  int
+			found bool
+		)
+		if idType == "string" {
+			rank, found = slices.BinarySearch(l.texts[lo:hi], v.text)
+		} else {
+			rank, found = slices.BinarySearch(l.bits[lo:hi], v.bits)
+		}
+		if found {
+			return int64(lo + rank)
+		}
+		lo = hi
 	}
-	if !ok || !found {
-		return -1
-	}
-	return int64(index)
+	return -1
 }

@@ -20,6 +20,13 @@ type job struct {
 		Undirected, Dedupe bool
 		DropLoops          bool `json:"drop_loops"`
 	}
+	Partition struct {
+		Parts     int
+		Imbalance float64
+		Method    string
+		Balance   []string
+	}
+	Halo     struct{ Hops int }
 	Annotate struct{ Ratios []float64 }
 	Sample   struct {
 		Fanout            []int64

@@ -16,7 +16,7 @@ import (
 type nodes struct {
 	starts  []int64  // the sum of the in-degrees before each node, and then of all
 	ids     idList   // only if asked for
-	digests []uint32 // of the features, if batches have copies
+	digests []uint32 // of the features, if batches or parts have copies
 	splits  []uint16 // 1 + a place in the manifest's splits, or 0; nil unless they are those of the nodes
 }
 
@@ -27,7 +27,11 @@ func (c *checker) checkNodes(ctx context.Context, keepIDs bool) error {
 		return err
 	}
 	c.nodes = &nodes{starts: make([]int64, 1, c.NumNodes+1)}
-	columns, checks := append(integers("index", "in_degree"), table.Column{Select: "id"}), []func(row) error{c.checkNode(keepIDs)}
+	degree := "in_degree"
+	if c.Part != nil {
+		degree = "local_in_degree"
+	}
+	columns, checks := append(integers("index", degree), table.Column{Select: "id"}), []func(row) error{c.checkNode(keepIDs)}
 	add := func(column table.Column, check func(row, int) error) {
 		at := len(columns)
 		columns, checks = append(columns, column), append(checks, func(r row) error { return check(r, at) })
@@ -51,6 +55,9 @@ func (c *checker) checkNodes(ctx context.Context, keepIDs bool) error {
 		}
 		return nil
 	})
+	if err == nil && c.Part != nil {
+		err = c.checkPartNodes(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -71,6 +78,8 @@ func (c *checker) checkNode(keepIDs bool) func(row) error {
 			return fmt.Errorf("in_degree is %d", degree)
 		case !ok:
 			return fmt.Errorf("id %q is not of the manifest's type, %s", r.columns[2].ValueStr(r.at), c.IDType)
+		case index > 0 && c.Part != nil && hopOf(c.Part, index) > hopOf(c.Part, index-1):
+			n.ids.breaks = append(n.ids.breaks, int(index))
 		case index > 0 && v.compare(last) <= 0:
 			return fmt.Errorf("id %q is not above the one before it", r.columns[2].ValueStr(r.at))
 		}
@@ -82,7 +91,7 @@ func (c *checker) checkNode(keepIDs bool) func(row) error {
 }
 
 func (c *checker) checkNodeFeatures(r row, column int) error {
-	if c.job.Sample.NodeWidth > 0 {
+	if c.job.Sample.NodeWidth > 0 || c.Parts != nil || c.whole != nil {
 		c.nodes.digests = append(c.nodes.digests, digest(r.numbers(column)))
 	}
 	return checkVector(r.numbers(column), c.NodeFeatures.Width)

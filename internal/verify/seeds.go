@@ -26,6 +26,8 @@ func (s *seedRounds) add(index int64, split int, repeats bool) error {
 		return err
 	}
 	switch {
+	case s.Part != nil && index >= s.Part.Owned():
+		return fmt.Errorf("index %d is a seed, but the part does not own it", index)
 	case s.last[index] == s.round:
 		return fmt.Errorf("index %d is a seed twice", index)
 	case !s.inSplit(index, split):

@@ -18,12 +18,20 @@ type checker struct {
 	// featured is nil without edge features, and edges without an edge table.
 	featured *featuredEdges
 	edges    *edgeTable
+	parts    []int32 // of each node, in a partition
+	// local is set for a part of a partition, and whole if that is being checked too.
+	local *partNodes
+	whole *checker
 }
 
 // Dataset returns the first fault of d, with its file and row. If edges is not
 // empty, it is the edge table from which the graph must have been built.
 func Dataset(ctx context.Context, d *dataset.Dataset, edges string) error {
-	c := &checker{Dataset: d}
+	return (&checker{Dataset: d}).check(ctx, edges)
+}
+
+func (c *checker) check(ctx context.Context, edges string) error {
+	d := c.Dataset
 	if err := checkFiles(ctx, d); err != nil {
 		return err
 	}
@@ -31,7 +39,7 @@ func Dataset(ctx context.Context, d *dataset.Dataset, edges string) error {
 		return err
 	}
 	if c.has("nodes") && d.Job["generate"] == nil { // a generated table is input, in no order
-		if err := c.checkNodes(ctx, edges != "" || c.has("graph")); err != nil {
+		if err := c.checkNodes(ctx, edges != "" || c.has("graph") || c.has("assignment")); err != nil {
 			return err
 		}
 	}
@@ -49,6 +57,7 @@ func Dataset(ctx context.Context, d *dataset.Dataset, edges string) error {
 		{"graph", false, c.checkShards},
 		{"indexed_edges", false, c.checkIndexedEdges},
 		{"seeds", d.Job["sample"] == nil && len(d.Splits) > 0, c.checkSeeds},
+		{"assignment", d.Partition != nil, c.checkPartition},
 		{"batches", d.Job["sample"] != nil, c.checkBatches},
 	} {
 		if c.has(table.name) {

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/pipeline"
+	"github.com/hopmill/hopmill/transforms"
+)
+
+func newPartitionCommand() *cobra.Command {
+	var (
+		p         pipeline.Partition
+		j         = pipeline.Job{Partition: &p}
+		imbalance float64
+		halo      transforms.HaloParams
+	)
+	cmd := &cobra.Command{
+		Use:   "partition --edges PATH --parts K --out DIR",
+		Short: "Divide a graph or hypergraph into balanced parts",
+		Long: `Partition divides the nodes into parts of about equal weight, with little between
+them. It writes the table "assignment", and with --halo each part as a graph of its
+own, which a trainer opens and hopmill sample takes as --graph.`,
+		Example: `  hopmill partition --edges mesh.graph --parts 32 --preset quality --out mesh/
+  hopmill partition --edges edges/ --undirected --seeds train=train.csv \
+      --parts 8 --balance nodes,edges,train --halo 2 --out cut/
+  hopmill sample --graph cut/parts/part-00003 --fanout 15,10 --out batches/`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if p.Imbalance, p.RandomSeed = &imbalance, j.AnnotateParams.RandomSeed; cmd.Flags().Changed("halo") {
+				p.Halo = &halo
+			}
+			return runJob(cmd.Context(), j)
+		},
+	}
+	f := cmd.Flags()
+	f.Var(positive(&p.Parts), "parts", "number of parts")
+	f.Float64Var(&imbalance, "imbalance", 0.03, "`SHARE` by which a part may exceed an equal one")
+	f.StringVar(&p.Method, "method", "", "graph minimizes the cut, hypergraph connectivity-1, and block cuts ranges (`NAME`; default: as the input)")
+	f.StringVar(&p.Preset, "preset", "", "trade time for a lower cut: `fast|default|quality`")
+	f.StringSliceVar(&p.Balance, "balance", nil, "`LIST` of nodes, edges, weights, train or other splits (default: weights if there are any, or nodes)")
+	f.IntVar(&halo.Hops, "halo", 0, "write each part as a graph, with the nodes that reach it within this many `HOPS`")
+	addInputFlags(cmd, &j)
+	f.Lookup("weight").Usage = "`COLUMN` of weights, by which cut edges count"
+	addLearningFlags(cmd, &j)
+	f.Lookup("random-seed").Usage = "`N` that decides the partition, and every split by ratio"
+	addOutputFlags(cmd, &j)
+	return cmd
+}
+
+// partitionLines describe a partition, or one of its parts.
+func partitionLines(d *dataset.Dataset) (lines []string) {
+	if p := d.Part; p != nil {
+		lines = append(lines, fmt.Sprintf("  part %d of %d: %s, and %s in a halo of %s", p.Number, p.Parts,
+			count(p.Owned(), "owned node", "owned nodes"), humanize.Comma(d.NumNodes-p.Owned()), count(int64(p.Hops()), "hop", "hops")))
+	}
+	p := d.Partition
+	if p == nil {
+		return lines
+	}
+	lines = append(lines, fmt.Sprintf("  %s, %s empty: cut %s, connectivity-1 %s, replication factor %.3f", count(int64(p.Parts), "part", "parts"),
+		humanize.Comma(int64(p.EmptyParts)), amount(p.Cut), humanize.Comma(p.Connectivity), p.ReplicationFactor))
+	for _, w := range p.Weights {
+		lines = append(lines, fmt.Sprintf("  %s: lightest %s (part %d), heaviest %s (part %d), average %s, balance %.3f", w.Name,
+			humanize.Comma(w.Lightest), w.LightestPart, humanize.Comma(w.Heaviest), w.HeaviestPart, amount(w.Average), w.Balance))
+	}
+	if len(d.Parts) > 0 {
+		lines = append(lines, fmt.Sprintf("  %-15s %s with a halo of %s", path.Dir(d.Parts[0].Path)+"/",
+			count(int64(len(d.Parts)), "graph", "graphs"), count(int64(d.Parts[0].Hops()), "hop", "hops")))
+	}
+	return lines
+}
+
+// amount shows a number that may be whole, tiny or huge.
+func amount(v float64) string {
+	if v != 0 && v < 1 || v >= 1e18 {
+		return fmt.Sprintf("%.4g", v)
+	}
+	return humanize.CommafWithDigits(v, 2)
+}

@@ -1,0 +1,188 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// checkPartition recomputes the report from the tables, and from the user's own if that is given.
+func (c *checker) checkPartition(ctx context.Context) error {
+	p, job := c.Partition, c.job.Partition
+	if p == nil || p.Parts < 1 || p.Parts > 1<<20 || p.Parts != job.Parts || len(p.Weights) == 0 {
+		return c.manifestFault("it lacks the report of its partition")
+	}
+	for _, check := range []func(context.Context) error{c.readAssignment, c.checkPlainParts, c.checkBalance, c.checkCut, c.checkParts} {
+		if err := check(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scanByNode is [checker.scanTable] for a table with a row for each node, whose first column is its id.
+func (c *checker) scanByNode(ctx context.Context, name string, columns []table.Column, check func(index int64, r row) error) error {
+	if err := c.agree("num_nodes", c.NumNodes, c.Tables[name].Rows); err != nil {
+		return err
+	}
+	index, known := int64(-1), c.nodes != nil
+	if !known {
+		c.nodes = new(nodes)
+	}
+	var last id
+	return c.scanTable(ctx, name, append([]table.Column{{Select: "id"}}, columns...), func(r row) error {
+		v, ok := idAt(r.columns[0], r.at, c.IDType)
+		if index++; !ok || index > 0 && v.compare(last) <= 0 || known && c.nodes.ids.indexOf(r.columns[0], r.at, c.IDType) != index {
+			return fmt.Errorf("id %q is not that of index %d", r.columns[0].ValueStr(r.at), index)
+		}
+		if last = (id{v.bits, strings.Clone(v.text)}); !known {
+			c.nodes.ids.add(last, c.IDType)
+		}
+		return check(index, r)
+	})
+}
+
+func (c *checker) readAssignment(ctx context.Context) error {
+	used, empty := make([]bool, c.Partition.Parts), int64(c.Partition.Parts)
+	err := c.scanByNode(ctx, "assignment", integers("part"), func(index int64, r row) error {
+		part := r.integer(1)
+		switch {
+		case part < 0 || part >= int64(len(used)):
+			return fmt.Errorf("part %d is outside the %d parts", part, len(used))
+		case c.job.Partition.Method == "block" && index > 0 && int32(part) < c.parts[index-1]:
+			return fmt.Errorf("part %d follows part %d, so the parts are not ranges", part, c.parts[index-1])
+		case !used[part]:
+			used[part], empty = true, empty-1
+		}
+		c.parts = append(c.parts, int32(part))
+		return nil
+	})
+	if err == nil && empty > max(0, int64(len(used))-c.NumNodes) {
+		return fmt.Errorf("%s: part %d is empty, although there are nodes enough", store.Join(c.Dir, "assignment"), slices.Index(used, false))
+	}
+	return cmp.Or(err, c.agree("empty_parts", int64(c.Partition.EmptyParts), empty))
+}
+
+func (c *checker) checkPlainParts(ctx context.Context) error {
+	var want []byte
+	for _, part := range c.parts {
+		want = append(strconv.AppendInt(want, int64(part), 10), '\n')
+	}
+	path := store.Join(c.Dir, "partition.txt")
+	got, err := store.ReadFile(ctx, path)
+	if err == nil && !bytes.Equal(got, want) {
+		return fmt.Errorf("%s: it differs from the table assignment", path)
+	}
+	return err
+}
+
+func (c *checker) checkBalance(ctx context.Context) error {
+	if !c.has("node_weights") {
+		return nil
+	}
+	if err := c.agree("num_nodes", c.NumNodes, c.Tables["node_weights"].Rows); err != nil {
+		return err
+	}
+	balanced := true
+	for i, said := range c.Partition.Weights {
+		sums, index, unit := make([]int64, c.Partition.Parts), int64(0), true
+		err := c.scanTable(ctx, "node_weights", integers(strconv.Itoa(i+1)), func(r row) error {
+			weight := r.integer(0)
+			if want, known := c.weightOf(said.Name, index); weight < 0 || known && weight != want {
+				return fmt.Errorf("%s is %d, not %d", said.Name, weight, want)
+			}
+			sums[c.parts[index]] += weight
+			index, unit = index+1, unit && weight == 1
+			return nil
+		})
+		found := balanceOf(said.Name, sums, c.job.Partition.Imbalance, said.Limit)
+		switch within := found.Heaviest <= found.Limit; {
+		case err != nil:
+			return err
+		case found != said:
+			return c.manifestFault("it reports %+v, but the tables give %+v", said, found)
+		case !within && unit && len(c.Partition.Weights) == 1:
+			return c.manifestFault("part %d has %d nodes, over the limit of %d", found.HeaviestPart, found.Heaviest, found.Limit)
+		default:
+			balanced = balanced && within
+		}
+	}
+	if balanced != c.Partition.Balanced {
+		return c.manifestFault("balanced is %t, but the tables give %t", c.Partition.Balanced, balanced)
+	}
+	return nil
+}
+
+// weightOf returns a node's weight, where other tables tell it.
+func (c *checker) weightOf(name string, index int64) (weight int64, known bool) {
+	switch asked := slices.Contains(c.job.Partition.Balance, name); {
+	case name == "nodes" && asked:
+		return 1, true
+	case name == "edges" && asked && c.nodes.starts != nil:
+		return c.nodes.degree(index), true
+	case name == "train" && asked && c.nodes.splits != nil:
+		if c.nodes.splits[index] == 1 {
+			weight = 1
+		}
+		return weight, true
+	}
+	return 0, false
+}
+
+// balanceOf takes over the reported limit if only rounding can tell it from the true one.
+func balanceOf(name string, sums []int64, imbalance float64, saidLimit int64) dataset.Balance {
+	b, k := dataset.Balance{Name: name, Lightest: slices.Min(sums), Heaviest: slices.Max(sums), Balance: 1}, int64(len(sums))
+	for _, sum := range sums {
+		b.Total += sum
+	}
+	b.LightestPart, b.HeaviestPart = slices.Index(sums, b.Lightest), slices.Index(sums, b.Heaviest)
+	if b.Average = float64(b.Total) / float64(k); b.Total > 0 {
+		b.Balance = float64(b.Heaviest) / b.Average
+	}
+	limit := min((1+imbalance)*float64((b.Total+k-1)/k), 1<<62)
+	if b.Limit = int64(limit); math.Floor(limit*(1-1e-15)) <= float64(saidLimit) && float64(saidLimit) <= limit*(1+1e-15) || saidLimit >= b.Total && limit >= float64(b.Total) {
+		b.Limit = saidLimit
+	}
+	return b
+}
+
+// checkCut counts the cut edges, and the parts to which each node sends.
+func (c *checker) checkCut(context.Context) error {
+	if c.edges == nil {
+		return nil
+	}
+	var (
+		cut    float64
+		copies []int64
+	)
+	for _, e := range c.edges.sorted {
+		if from, to := c.parts[e.src], c.parts[e.dst]; from != to {
+			if copies = append(copies, e.src<<20|int64(to)); from < to || !c.job.Graph.Undirected {
+				cut += e.weight
+			}
+		}
+	}
+	slices.Sort(copies)
+	connectivity := int64(len(slices.Compact(copies)))
+	return c.agreeOnCut(cut, connectivity)
+}
+
+func (c *checker) agreeOnCut(cut float64, connectivity int64) error {
+	factor := 1.0
+	if c.NumNodes > 0 {
+		factor = float64(c.NumNodes+connectivity) / float64(c.NumNodes)
+	}
+	if p := c.Partition; math.Abs(p.Cut-cut) > 1e-9*cut || p.ReplicationFactor != factor && p.Connectivity == connectivity {
+		return c.manifestFault("the cut is %v and the replication factor %v, but the input gives %v and %v", p.Cut, p.ReplicationFactor, cut, factor)
+	}
+	return c.agree("connectivity_minus_1", c.Partition.Connectivity, connectivity)
+}

@@ -1,0 +1,25 @@
+package pipeline
+
+import (
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/transforms"
+)
+
+// Prepare makes the shards that [Job].Graph reuses, with the nodes, features and splits.
+type Prepare struct {
+	// EdgeTable adds the table "indexed_edges": the cleaned edges, densely renumbered.
+	EdgeTable bool
+}
+
+func (j Job) prepareTables(s beam.Scope) []transforms.Receipts {
+	g, _ := j.graph(s)
+	tables := append(j.graphTables(s, g), transforms.WriteGraph(s, g))
+	if j.Graph != "" || j.splitSources() > 0 {
+		tables = append(tables, transforms.WriteSeeds(s, g))
+	}
+	if j.Prepare.EdgeTable {
+		tables = append(tables, transforms.WriteIndexedEdges(s, g))
+	}
+	return tables
+}

@@ -1,0 +1,26 @@
+package pipeline
+
+import (
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/transforms"
+)
+
+func (j Job) validateSample() error {
+	p := *j.Sample
+	if j.Like != "" && len(p.Fanout) == 0 {
+		p.Fanout = []int{1} // stands for the one to be taken over
+	}
+	return p.Validate()
+}
+
+func (j Job) sampleTables(s beam.Scope) []transforms.Receipts {
+	g, seeds := j.graph(s)
+	return append(j.graphTables(s, g), transforms.WriteBatches(s, j.sample(s, g, seeds)))
+}
+
+func (j Job) sample(s beam.Scope, g transforms.Graph, seeds *transforms.Seeds) transforms.Batches {
+	params := *j.Sample
+	params.Seeds = seeds
+	return transforms.SampleNeighbors(s, g, params)
+}

@@ -1,0 +1,104 @@
+package transforms
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/kernels/partition"
+)
+
+// The values of [PartitionParams].Method.
+const (
+	methodGraph      = "graph"
+	methodHypergraph = "hypergraph"
+	methodBlock      = "block"
+)
+
+// PartitionParams say how nodes are divided.
+type PartitionParams struct {
+	// Parts is the number of parts. It is required.
+	Parts int `json:"parts"`
+	// Imbalance lets a part weigh up to (1 + Imbalance) × ceil(total / Parts). The default is 0.03.
+	Imbalance *float64 `json:"imbalance"`
+	// Method is "graph", which minimizes the weight of the cut edges; "hypergraph",
+	// which minimizes connectivity−1, in a graph the copies in a halo of one hop; or
+	// "block", which cuts the indexes into ranges. The default is the input's own kind.
+	Method string `json:"method"`
+	// Preset trades time for a lower cut: "fast", "default" or "quality".
+	Preset string `json:"preset"`
+	// Balance lists what each part should have an equal share of: "nodes", "edges"
+	// (in-edges, or a hypergraph's pins), "weights" (each weight that the nodes have), "train"
+	// (the training split), or another split's name. The default is "weights" if there are any, else "nodes".
+	Balance []string `json:"balance,omitempty"`
+	// RandomSeed decides every tie and every trial.
+	RandomSeed int64 `json:"random_seed"`
+}
+
+// Validate names every field that is wrong.
+func (p PartitionParams) Validate() error {
+	_, err := partition.ParsePreset(p.withDefaults("").Preset)
+	errs := []error{p.options().Validate(), err}
+	if p.Parts == 0 {
+		errs[0] = errors.New("the number of parts is not given (set it with --parts)")
+	}
+	if !slices.Contains([]string{"", methodGraph, methodHypergraph, methodBlock}, p.Method) {
+		errs = append(errs, fmt.Errorf("method is %q, not graph, hypergraph or block", p.Method))
+	}
+	for i, name := range p.Balance {
+		if name == "" || slices.Contains(p.Balance[:i], name) {
+			errs = append(errs, fmt.Errorf("balance lists %q, which is empty or stands twice", name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (p PartitionParams) withDefaults(method string) PartitionParams {
+	p.Method, p.Preset, p.Imbalance = cmp.Or(p.Method, method), cmp.Or(p.Preset, partition.Default.String()), cmp.Or(p.Imbalance, new(partition.DefaultImbalance))
+	return p
+}
+
+func (p PartitionParams) options() partition.Options {
+	preset, _ := partition.ParsePreset(p.Preset)
+	return partition.Options{Parts: p.Parts, Imbalance: p.Imbalance, Preset: preset, RandomSeed: uint64(p.RandomSeed)}
+}
+
+// Partition is a handle on the part of each node.
+type Partition struct {
+	lineage
+	params              PartitionParams
+	parts, loads, nodes beam.PCollection
+	graph               *Graph // nil for a hypergraph
+}
+
+// kindParts holds the "part" (int32) of each node of a shard, its Key.
+const kindParts flow.Kind = "parts"
+
+// emitParts cuts the parts of all nodes by shard.
+func emitParts(t *flow.Task, parts []int32, bounds []int64) {
+	for shard := range len(bounds) - 1 {
+		t.Emit(flow.Block{Kind: kindParts, Key: int64(shard), Columns: columns.Of("part", arr.Of(parts[bounds[shard]:bounds[shard+1]]))})
+	}
+}
+
+// PartitionGraph divides a graph's nodes into parts of about equal weight. It
+// ignores direction and loops, and adds up parallel edges. Edges count by their
+// weights if the graph has any.
+//
+// A graph that fits [Env].Memory is partitioned in one task, on all its cores.
+// The result is the same on any runner, for equal parameters, memory and shards.
+func PartitionGraph(s beam.Scope, g Graph, p PartitionParams) Partition {
+	b := g.env.stages(s, "PartitionGraph", p.Validate())
+	p = p.withDefaults(methodGraph)
+	weighed := g.weigh(b, p.Balance)
+	loads := weighed.Only(kindLoads)
+	planned := b.Once(planPartition{p, b.Memory}, g.extents, weighed.Only(kindSurvey))
+	whole := b.Each(partitionWhole{}, planned.Only(kindWholePlan), g.extents, g.shards, loads)
+	return Partition{lineage: g.and(planned, whole), params: p, parts: whole.Only(kindParts), loads: loads, nodes: g.nodes, graph: &g}
+}

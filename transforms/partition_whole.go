@@ -1,0 +1,99 @@
+package transforms
+
+import (
+	"context"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/kernels/partition"
+)
+
+func init() { flow.Register(partitionWhole{}) }
+
+// partitionWhole joins the shards at its side, and calls the kernel.
+type partitionWhole struct{}
+
+func (partitionWhole) Run(t *flow.Task) error {
+	plan, loads := flow.MetaOf[partitionPlan](t.Block()), joinColumns(t.Side(kindLoads))
+	t.Expect(phasePartition, 1)
+	g := plan.joinShards(t.Side(kindShard), wholeExtent(t))
+	g.NodeWeights = arraysOf(loads)
+	result, err := divide(t.Context(), g, plan.Params)
+	if err != nil {
+		return err
+	}
+	parts, report := result.Part.Int32Values(), reportOf(plan.Params, result.Report, loads)
+	if plan.Exponent != 0 || plan.Fractions {
+		report.Partition.Cut = 0
+		for _, b := range t.Side(kindShard) {
+			report.Partition.Cut += cutOf(shardOf(b), parts, g.Symmetric)
+		}
+	}
+	report.emit(t)
+	emitParts(t, parts, boundsOf(t))
+	t.Advance(phasePartition, 1)
+	return nil
+}
+
+func (p partitionPlan) joinShards(blocks []flow.Block, whole extent) partition.Graph {
+	offsets, rows, weights := mem.Make[int64](int(whole.Nodes) + 1)[:1], []arrow.Array(nil), []arrow.Array(nil)
+	for _, b := range blocks {
+		s, before := shardOf(b), offsets[len(offsets)-1]
+		for _, end := range arr.Int64s(s.ColPtr)[1:] {
+			offsets = append(offsets, before+end)
+		}
+		if rows = append(rows, s.Row); whole.Weighted {
+			weights = append(weights, arr.Of(p.integers(s.Weight)))
+		}
+	}
+	g := partition.Graph{Offsets: arr.Of(offsets), Neighbors: arr.Concat(rows), Symmetric: whole.Undirected}
+	if whole.Weighted {
+		g.EdgeWeights = arr.Concat(weights)
+	}
+	return g
+}
+
+func arraysOf(set columns.Set) (arrays []arrow.Array) {
+	for _, c := range set {
+		arrays = append(arrays, c.Array)
+	}
+	return arrays
+}
+
+// divide partitions a graph by any method.
+func divide(ctx context.Context, g partition.Graph, p PartitionParams) (partition.Result, error) {
+	var (
+		parts *array.Int32
+		err   error
+	)
+	switch p.Method {
+	case methodBlock:
+		parts, err = partition.Block(g.Offsets.Len()-1, g.NodeWeights, p.options())
+	default:
+		return partition.MinCut(ctx, g, p.options())
+	}
+	if err != nil {
+		return partition.Result{}, err
+	}
+	report, err := partition.Evaluate(g, parts, p.options())
+	return partition.Result{Part: parts, Report: report}, err
+}
+
+// cutOf adds up the user's weights of a shard's cut edges. Of an edge and its reverse, one counts.
+func cutOf(s Shard, parts []int32, undirected bool) (cut float64) {
+	colPtr, row, weights := arr.Int64s(s.ColPtr), arr.Values[int32](s.Row), arr.ValuesAs[float64](s.Weight)
+	for rank := range s.IDs.Len() {
+		own := parts[s.First+int64(rank)]
+		for e := colPtr[rank]; e < colPtr[rank+1]; e++ {
+			if other := parts[row[e]]; other < own || other > own && !undirected {
+				cut += weights[e]
+			}
+		}
+	}
+	return cut
+}
