@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"path"
 
 	"github.com/dustin/go-humanize"
@@ -77,8 +78,8 @@ func partitionLines(d *dataset.Dataset) (lines []string) {
 
 // amount shows a number that may be whole, tiny or huge.
 func amount(v float64) string {
-	if v != 0 && v < 1 || v >= 1e18 {
-		return fmt.Sprintf("%.4g", v)
+	if v != 0 && v < 1 || v >= 1e13 {
+		return fmt.Sprintf("%.6g", v)
 	}
-	return humanize.CommafWithDigits(v, 2)
+	return humanize.Commaf(math.Round(v*100) / 100)
 }
