@@ -106,24 +106,8 @@ func (e Edges) check(numNodes int64) error {
 		return fmt.Errorf("the number of nodes is %d, outside 0 to 2^40", numNodes)
 	case arr.Is[int32](e.Src) && numNodes > 1<<31:
 		return fmt.Errorf("%d nodes need int64 indexes", numNodes)
-	case arr.Is[int32](e.Src):
-		return cmp.Or(checkIndexes[int32]("src", e.Src, numNodes), checkIndexes[int32]("dst", e.Dst, numNodes))
-	default:
-		return cmp.Or(checkIndexes[int64]("src", e.Src, numNodes), checkIndexes[int64]("dst", e.Dst, numNodes))
 	}
-}
-
-func checkIndexes[T arr.Int](name string, a arrow.Array, numNodes int64) error {
-	indexes := arr.Values[T](a)
-	return par.For(par.Chunks(len(indexes), chunkLen), func(c int) error {
-		lo, hi := par.Chunk(len(indexes), chunkLen, c)
-		for i, v := range indexes[lo:hi] {
-			if uint64(v) >= uint64(numNodes) {
-				return fmt.Errorf("%s[%d] is %d, but there are %d nodes", name, lo+i, v, numNodes)
-			}
-		}
-		return nil
-	})
+	return cmp.Or(arr.CheckIndexes("src", e.Src, numNodes), arr.CheckIndexes("dst", e.Dst, numNodes))
 }
 
 func evenBounds(numNodes int64, ranges int) []int64 {

@@ -1,0 +1,104 @@
+package mst
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/par"
+)
+
+// Best returns the positions, ascending and as int32, of the edges that are
+// among the k best of either of their ends. Together with the forest of [Build]
+// they make a sparse graph with the same components.
+//
+// Each core keeps a heap for each of a range of nodes, and reads all the edges.
+// It takes O(m log k) time, 16 bytes a node, and 8 for each edge in a heap.
+func Best(numNodes int64, edges Edges, k int, opts Options) (arrow.Array, error) {
+	g, err := newGraph(numNodes, edges, opts)
+	if err == nil && k < 0 {
+		err = fmt.Errorf("k is %d, below 0", k)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("mst: %w", err)
+	}
+	chosen, ranges := newPositions(len(g.src)), min(par.Idle(), par.Chunks(len(g.src), chunkLen))
+	par.Do(ranges*min(k, 1), func(r int) {
+		h := newHeaps(g, r*g.nodes/ranges, (r+1)*g.nodes/ranges, k)
+		h.fill()
+		for _, edge := range h.edges {
+			chosen.add(int32(edge))
+		}
+	})
+	return arr.Of(chosen.list()), nil
+}
+
+// heaps holds the best edges so far of the nodes from first on, each with its worst on top.
+type heaps struct {
+	graph
+	first int32
+	start []int
+	edges []word
+	// worst is a copy of each top. One more entry, which admits little, stands for all other nodes.
+	worst []word
+}
+
+func newHeaps(g graph, lo, hi, k int) *heaps {
+	h := &heaps{graph: g, first: int32(lo), start: mem.Make[int](hi - lo + 2), worst: mem.Make[word](hi - lo + 1)}
+	for i, u := range g.src {
+		if v := g.dst[i]; u != v {
+			h.start[h.own(u)+1]++
+			h.start[h.own(v)+1]++
+		}
+	}
+	for v := range hi - lo {
+		h.start[v+1], h.worst[v] = h.start[v]+min(h.start[v+1], k), none
+	}
+	h.edges = mem.Make[word](h.start[hi-lo])
+	for i := range h.edges {
+		h.edges[i] = none
+	}
+	return h
+}
+
+func (h *heaps) own(v int32) uint32 { return min(uint32(v-h.first), uint32(len(h.worst)-1)) }
+
+func (h *heaps) fill() {
+	var buffer [batchLen]word
+	for lo := 0; lo < len(h.src); lo += batchLen {
+		batch := buffer[:min(batchLen, len(h.src)-lo)]
+		h.words(batch, lo)
+		for i, edge := range batch {
+			u, v := h.src[lo+i], h.dst[lo+i]
+			if own := h.own(u); edge&^h.tie <= h.worst[own] && u != v {
+				h.push(own, edge)
+			}
+			if own := h.own(v); edge&^h.tie <= h.worst[own] && u != v {
+				h.push(own, edge)
+			}
+		}
+	}
+}
+
+// push replaces the top of a heap by edge, if that is better.
+func (h *heaps) push(v uint32, edge word) {
+	if int(v) == len(h.worst)-1 || !h.better(edge, h.worst[v]) {
+		return
+	}
+	heap, i := h.edges[h.start[v]:h.start[v+1]], 0
+	for child := 1; child < len(heap); child = 2*i + 1 {
+		if child+1 < len(heap) && h.better(heap[child], heap[child+1]) {
+			child++
+		}
+		if !h.better(edge, heap[child]) {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i] = edge
+	h.worst[v] = heap[0]
+}
+
+func (h *heaps) better(a, b word) bool { return a != none && (b == none || h.before(a, b)) }
