@@ -1,0 +1,170 @@
+package color
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync/atomic"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/par"
+	"github.com/hopmill/hopmill/internal/rng"
+)
+
+// pattern is a checked matrix. Its columns count from 0, and its pointers from base.
+type pattern struct {
+	base    int64
+	rowPtr  []int64
+	columns []int32
+	degree  []int32
+}
+
+func (p pattern) row(v int) []int32 { return p.columns[p.rowPtr[v]-p.base : p.rowPtr[v+1]-p.base] }
+
+func newPattern(m Matrix) (p pattern, err error) {
+	if err := errors.Join(arr.CheckInts("row_ptr", m.RowPtr), arr.CheckInts("col_ind", m.ColInd)); err != nil {
+		return p, err
+	}
+	switch n := m.RowPtr.Len() - 1; {
+	case m.Base != 0 && m.Base != 1:
+		return p, fmt.Errorf("the index base is %d, not 0 or 1", m.Base)
+	case n < 0:
+		return p, errors.New("row_ptr is empty, but even a matrix of no rows has one pointer")
+	case n > MaxNodes:
+		return p, fmt.Errorf("there are %d rows, more than %d", n, MaxNodes)
+	}
+	p = pattern{base: int64(m.Base), rowPtr: arr.Int64s(m.RowPtr), degree: mem.Make[int32](m.RowPtr.Len() - 1)}
+	if err := p.checkPointers(int64(m.ColInd.Len())); err != nil {
+		return p, err
+	}
+	switch {
+	case arr.Is[int64](m.ColInd):
+		p.columns = rebased(arr.Values[int64](m.ColInd), p.base)
+	case p.base != 0:
+		p.columns = rebased(arr.Values[int32](m.ColInd), p.base)
+	default:
+		p.columns = arr.Values[int32](m.ColInd)
+	}
+	inRange, balanced := p.survey()
+	if !inRange {
+		return p, p.firstOutside(arr.Int64s(m.ColInd))
+	}
+	if !balanced {
+		return p, p.firstOneSided()
+	}
+	return p, nil
+}
+
+func (p pattern) checkPointers(entries int64) error {
+	if p.rowPtr[0] != p.base {
+		return fmt.Errorf("row_ptr[0] is %d, not the index base %d", p.rowPtr[0], p.base)
+	}
+	for v, end := range p.rowPtr[1:] {
+		if start := p.rowPtr[v]; end < start {
+			return fmt.Errorf("row_ptr falls from %d to %d at row_ptr[%d]", start, end, v+1)
+		} else if end-start > math.MaxInt32 {
+			return fmt.Errorf("row_ptr[%d] gives a row %d entries, more than %d", v+1, end-start, math.MaxInt32)
+		}
+	}
+	if last := p.rowPtr[len(p.degree)] - p.base; last != entries {
+		return fmt.Errorf("row_ptr counts %d entries, but col_ind has %d", last, entries)
+	}
+	return nil
+}
+
+// rebased returns columns that count from 0. One that was out of range still is.
+func rebased[T arr.Int](columns []T, base int64) []int32 {
+	const chunkLen = 1 << 18
+	out := mem.Make[int32](len(columns))
+	par.Do(par.Chunks(len(out), chunkLen), func(c int) {
+		for i, hi := par.Chunk(len(out), chunkLen, c); i < hi; i++ {
+			out[i] = int32(min(uint64(int64(columns[i])-base), MaxNodes))
+		}
+	})
+	return out
+}
+
+// survey sets the degrees, and reports whether all columns exist and each entry is there as often as its mirror.
+//
+// The second is Freivalds' test, which needs no transpose: x·Ay equals y·Ax for
+// random x and y. They are hashes under a fresh key, so no input is more likely to pass by chance than another.
+func (p pattern) survey() (inRange, balanced bool) {
+	const chunkLen = 1 << 10
+	var (
+		imbalance atomic.Uint64
+		outside   atomic.Bool
+	)
+	key := rand.Uint64()
+	par.Do(par.Chunks(len(p.degree), chunkLen), func(c int) {
+		sum := uint64(0)
+		for v, hi := par.Chunk(len(p.degree), chunkLen, c); v < hi; v++ {
+			row := p.row(v)
+			x, y, loops, ok := sumRow(row, int32(v), uint32(len(p.degree)), key)
+			if !ok {
+				outside.Store(true)
+			}
+			own := rng.Mix(key + uint64(v))
+			sum += own*y - own>>32*x
+			p.degree[v] = int32(len(row) - loops)
+		}
+		imbalance.Add(sum)
+	})
+	return !outside.Load(), imbalance.Load() == 0
+}
+
+//go:noinline
+func sumRow(row []int32, v int32, n uint32, key uint64) (x, y uint64, loops int, inRange bool) {
+	for _, u := range row {
+		if uint32(u) >= n {
+			return 0, 0, 0, false
+		}
+		if u == v {
+			loops++
+		}
+		h := rng.Mix(key + uint64(uint32(u)))
+		x, y = x+h, y+h>>32
+	}
+	return x, y, loops, true
+}
+
+func (p pattern) firstOutside(given []int64) error {
+	i := 0
+	for uint32(p.columns[i]) < uint32(len(p.degree)) {
+		i++
+	}
+	return fmt.Errorf("col_ind[%d] is %d, outside %d to %d", i, given[i], p.base, int64(len(p.degree))-1+p.base)
+}
+
+// firstOneSided transposes the pattern. It returns nil if entries and their mirrors differ only in how often they repeat.
+func (p pattern) firstOneSided() error {
+	n := len(p.degree)
+	next := make([]int, n+2)
+	for _, u := range p.columns {
+		next[int(u)+2]++
+	}
+	for u := range n {
+		next[u+2] += next[u+1]
+	}
+	rows := mem.Make[int32](len(p.columns))
+	for v := range n {
+		for _, u := range p.row(v) {
+			rows[next[u+1]] = int32(v)
+			next[u+1]++
+		}
+	}
+	mirrored := make([]int32, n)
+	for v := range n {
+		for _, u := range rows[next[v]:next[v+1]] {
+			mirrored[u] = int32(v + 1)
+		}
+		for _, u := range p.row(v) {
+			if row, column := int64(v)+p.base, int64(u)+p.base; mirrored[u] != int32(v+1) {
+				return fmt.Errorf("the pattern is not symmetric: it has (%d, %d) but not (%d, %d) "+
+					"(add its transpose, as csc.Build does with Undirected)", row, column, column, row)
+			}
+		}
+	}
+	return nil
+}
