@@ -1,0 +1,32 @@
+package edgecolor_test
+
+import (
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/hopmill/hopmill/kernels/edgecolor"
+)
+
+func ints(json string) arrow.Array {
+	a, _, _ := array.FromJSON(memory.DefaultAllocator, arrow.PrimitiveTypes.Int32, strings.NewReader(json))
+	return a
+}
+
+func ExampleEdges() {
+	// Each of three machines has a message for both others. None can send two at once, or receive two.
+	from, to := ints("[0, 0, 1, 1, 2, 2]"), ints("[1, 2, 0, 2, 0, 1]")
+	c, err := edgecolor.Edges(3, from, to)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(c.NumColors, "rounds:", c.Colors)
+	fmt.Println("error:", edgecolor.Verify(3, from, to, c))
+	// Output:
+	// 2 rounds: [0 1 1 0 0 1]
+	// error: <nil>
+}
