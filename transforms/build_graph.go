@@ -19,6 +19,7 @@ func init() { flow.Register(openShards{}, rankIDs{}, routeEdges{}, assembleShard
 // GraphParams say how edges become a graph. The zero value keeps them as they are.
 type GraphParams struct {
 	// Undirected adds each edge's reverse, with the same edge id. A loop is not doubled.
+	// An undirected graph file sets it.
 	Undirected bool `json:"undirected"`
 	// Dedupe keeps the lowest edge id of each ordered pair of nodes, after reversal.
 	Dedupe bool `json:"dedupe"`
@@ -36,21 +37,24 @@ type GraphParams struct {
 // edges go to the shards of their destinations.
 func BuildGraph(s beam.Scope, edges Edges, p GraphParams) Graph {
 	b := edges.env.stages(s, "BuildGraph")
-	l, tables, tallies := edges.lineage, []beam.PCollection{edges.blocks}, []beam.PCollection{edges.tallies}
+	l, tables, tallies := edges.lineage, []beam.PCollection{edges.blocks, edges.nodes}, []beam.PCollection{edges.tallies}
+	planning := planIDs{Shards: l.env.Shards, Memory: b.Memory, Undirected: p.Undirected}
 	if p.Nodes != nil {
-		l, tables, tallies = l.join(p.Nodes.lineage), append(tables, p.Nodes.blocks), append(tallies, p.Nodes.tallies)
+		l, tables, tallies = l.join(p.Nodes.lineage), append(tables, p.Nodes.lists()...), append(tallies, p.Nodes.tallies)
+		planning.Weighing = p.Nodes.weighing()
 	}
-	planned := b.Once(planIDs{Shards: l.env.Shards, Memory: b.Memory, Undirected: p.Undirected}, tallies...)
+	planned := b.Once(planning, tallies...)
 	plan := planned.Only(kindPlan)
 	questions := []beam.PCollection{b.Once(openShards{}, plan).Only(kindQuestion)}
 	for _, blocks := range tables {
 		questions = append(questions, b.Each(askShards{}, blocks, plan).Only(kindQuestion))
 	}
-	ranked := b.ByKey(rankIDs{}, questions)
+	ranked := b.ByKey(rankIDs{}, questions, plan)
 	extents := ranked.Only(kindExtent)
 	routed := b.ByKey(routeEdges{p}, []beam.PCollection{edges.blocks, ranked.Only(kindAnswer)}, plan, extents)
-	assembled := b.ByKey(assembleShard{p, edges.weighted}, []beam.PCollection{ranked.Only(kindShardIDs), routed.Only(kindPiece)}, plan, extents)
+	assembled := b.ByKey(assembleShard{p}, []beam.PCollection{ranked.Only(kindShardIDs), routed.Only(kindPiece)}, plan, extents)
 	g := newGraph(b, l, assembled)
+	g.nodeWeights = ranked.Only(kindNodeWeights)
 	g.lineage = l.and(planned, routed, b.Once(reportGraph{p}, g.extents))
 	if p.Nodes != nil {
 		g.lineage = g.and(b.Once(reportNodeRows{}, extents, plan))
@@ -77,7 +81,7 @@ func (openShards) Run(t *flow.Task) error {
 	return nil
 }
 
-// rankIDs sorts a shard's ids, and answers the blocks of edges.
+// rankIDs sorts a shard's ids, weighs its nodes, and answers the blocks of edges.
 type rankIDs struct{}
 
 func (rankIDs) Run(t *flow.Task) error {
@@ -93,6 +97,11 @@ func (rankIDs) Run(t *flow.Task) error {
 	shard := t.Block().Key
 	t.Emit(flow.Block{Kind: kindExtent, Key: shard, Meta: flow.JSON(extent{Nodes: int64(mapped.IDs.Len()), Statistics: countNodeRows(questions, mapped)})})
 	t.Emit(flow.Block{Kind: kindShardIDs, Key: shard, Columns: columns.Of("id", mapped.IDs)})
+	if weights, err := planOf(t).Weighing.weigh(mapped.IDs, questions, mapped.Indexes, flow.MetaOf[flow.Kind]); err != nil {
+		return err
+	} else if weights != nil {
+		t.Emit(flow.Block{Kind: kindNodeWeights, Key: shard, Columns: weights})
+	}
 	for i, q := range questions {
 		if flow.MetaOf[flow.Kind](q) == kindEdges {
 			answer(t, q, columns.Of("rank", mapped.Indexes[i]))
@@ -111,8 +120,8 @@ func (r routeEdges) Run(t *flow.Task) error {
 	edges, loops := edgesort.Orient(edgesort.Edges{
 		Src: arr.Take(indexes, arr.Values[int32](b.Get("src"))),
 		Dst: arr.Take(indexes, arr.Values[int32](b.Get("dst"))),
-		ID:  p.edgeIDs(b, p.edgeIDType()), Weight: b.Get("weight"),
-	}, r.Params.Undirected, r.Params.DropLoops)
+		ID:  p.edgeIDs(b, p.edgeIDType()), Weight: p.weights(b),
+	}, p.Undirected, r.Params.DropLoops)
 	for shard, e := range edgesort.Split(edges, bounds) {
 		if e.Len() > 0 {
 			t.Emit(flow.Block{Kind: kindPiece, Key: int64(shard), Seq: b.Key, Columns: columns.Of("src", e.Src).
@@ -127,29 +136,23 @@ func (r routeEdges) Run(t *flow.Task) error {
 func indexType(bounds []int64) arrow.DataType { return arr.IntType(0, bounds[len(bounds)-1]) }
 
 // assembleShard sorts the pieces that reach a shard into CSC form.
-type assembleShard struct {
-	Params   GraphParams
-	Weighted bool
-}
+type assembleShard struct{ Params GraphParams }
 
 func (a assembleShard) Run(t *flow.Task) error {
-	key, known, bounds := t.Block().Key, t.Input(kindShardIDs)[0].Get("id"), boundsOf(t)
+	key, known, p, bounds := t.Block().Key, t.Input(kindShardIDs)[0].Get("id"), planOf(t), boundsOf(t)
 	var pieces []edgesort.Edges
 	for _, b := range t.Input(kindPiece) {
 		pieces = append(pieces, edgesort.Edges{Src: b.Get("src"), Dst: b.Get("dst"), ID: b.Get("edge_id"), Weight: b.Get("weight"), Reversed: b.Get("reversed")})
 	}
 	if len(pieces) == 0 {
-		none := edgesort.Edges{Src: arr.New(indexType(bounds), 0), Dst: arr.New(indexType(bounds), 0), ID: arr.New(planOf(t).edgeIDType(), 0)}
-		if a.Weighted {
-			none.Weight = arr.Of[float64](nil)
-		}
-		pieces = append(pieces, none)
+		none := arr.New(indexType(bounds), 0)
+		pieces = append(pieces, edgesort.Edges{Src: none, Dst: none, ID: arr.New(p.edgeIDType(), 0), Weight: p.Weight.Empty()})
 	}
 	c := edgesort.Assemble(bounds[key], known.Len(), pieces)
 	parallel := c.Tidy(a.Params.Dedupe)
 	colPtr := arr.Cast(arr.Of(c.ColPtr), arr.IntType(0, int64(c.Len()))) // narrow offsets stay in cache better
 	shard := Shard{known, csc.Graph{First: bounds[key], ColPtr: colPtr, Row: c.Src, EdgeID: c.ID, Weight: c.Weight}}
-	shard.describe(t, key, extent{Undirected: a.Params.Undirected, Statistics: map[string]int64{"duplicates_dropped": parallel.Dropped, "mirrored_rows": parallel.Mirrored}})
+	shard.describe(t, key, extent{Undirected: p.Undirected, Statistics: map[string]int64{"duplicates_dropped": parallel.Dropped, "mirrored_rows": parallel.Mirrored}})
 	t.Emit(shard.block(key))
 	t.Count("nodes", known.Len())
 	t.Count("edges", c.Len())

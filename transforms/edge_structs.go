@@ -12,12 +12,17 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/weights"
 )
 
 func init() { beam.RegisterDoFn(reflect.TypeFor[collectEdgesFn]()) }
 
 // edgeFields holds the index sequence of each tagged field, or nil.
-type edgeFields struct{ Src, Dst, Weight, EdgeID []int }
+type edgeFields struct {
+	Src, Dst, Weight, EdgeID []int
+	WeightType               weights.Type
+	Exact                    bool
+}
 
 func edgeFieldsOf(t reflect.Type) (edgeFields, error) {
 	var f edgeFields
@@ -28,6 +33,9 @@ func edgeFieldsOf(t reflect.Type) (edgeFields, error) {
 	var errs []error
 	for _, field := range reflect.VisibleFields(t) {
 		tag, tagged := field.Tag.Lookup("hopmill")
+		if tag == "weight,exact" {
+			tag, f.Exact = "weight", true
+		}
 		switch slot := slots[tag]; {
 		case !tagged:
 		case slot == nil || *slot != nil:
@@ -41,7 +49,20 @@ func edgeFieldsOf(t reflect.Type) (edgeFields, error) {
 	if len(errs) == 0 && (f.Src == nil || f.Dst == nil) {
 		return f, fmt.Errorf("%s needs fields tagged `hopmill:\"src\"` and `hopmill:\"dst\"`", t)
 	}
+	if f.Weight != nil {
+		f.WeightType = weightTypeOf(indirect(t.FieldByIndex(f.Weight).Type), f.Exact)
+	}
 	return f, errors.Join(errs...)
+}
+
+func weightTypeOf(t reflect.Type, exact bool) weights.Type {
+	switch {
+	case !exact || t.Kind() == reflect.Float64:
+		return weights.Float64
+	case t.Kind() == reflect.Float32:
+		return weights.Float32
+	}
+	return weights.Int64
 }
 
 func indirect(t reflect.Type) reflect.Type {
@@ -65,13 +86,15 @@ type collectEdgesFn struct {
 type structRows struct {
 	n        int
 	src, dst idColumn
-	edgeID   []int64
-	weight   []float64
+	edgeID   integerColumn
+	weight   numberColumn
 }
 
 const structsPerBlock = 1 << 18
 
-func (f *collectEdgesFn) StartBundle(func(flow.Block)) { f.rows = new(structRows) }
+func (f *collectEdgesFn) StartBundle(func(flow.Block)) {
+	f.rows = &structRows{weight: numberColumn{edgeFields: f.Fields}}
+}
 
 func (f *collectEdgesFn) ProcessElement(row beam.T, emit func(flow.Block)) error {
 	if err := f.rows.add(reflect.Indirect(reflect.ValueOf(row)), f.Fields); err != nil {
@@ -85,10 +108,10 @@ func (f *collectEdgesFn) ProcessElement(row beam.T, emit func(flow.Block)) error
 
 func (f *collectEdgesFn) FinishBundle(emit func(flow.Block)) {
 	if r := f.rows; r.n > 0 {
-		rows := EdgeBlock{Src: r.src.array(), Dst: r.dst.array(), ID: copyOf(r.edgeID), Weight: copyOf(r.weight)}
+		rows := EdgeBlock{Src: r.src.array(), Dst: r.dst.array(), ID: copyOf(r.edgeID), Weight: r.weight.array()}
 		emit(flow.Block{Kind: kindRows, Columns: rows.columns()})
 	}
-	f.rows = new(structRows)
+	f.StartBundle(emit)
 }
 
 func (r *structRows) add(row reflect.Value, f edgeFields) error {
@@ -98,7 +121,7 @@ func (r *structRows) add(row reflect.Value, f edgeFields) error {
 	r.n++
 	return errors.Join(
 		withField(row, f.Src, "src", r.src.add), withField(row, f.Dst, "dst", r.dst.add),
-		withField(row, f.Weight, "weight", r.addWeight), withField(row, f.EdgeID, "edge_id", r.addEdgeID))
+		withField(row, f.Weight, "weight", r.weight.add), withField(row, f.EdgeID, "edge_id", r.edgeID.add))
 }
 
 func withField(row reflect.Value, index []int, name string, add func(reflect.Value) error) error {
@@ -115,20 +138,39 @@ func withField(row reflect.Value, index []int, name string, add func(reflect.Val
 	return nil
 }
 
-func (r *structRows) addWeight(v reflect.Value) error {
-	w := v.Convert(reflect.TypeFor[float64]()).Float()
-	if !validWeight(w) {
-		return fmt.Errorf("is %v, but a weight is finite and not negative", w)
-	}
-	r.weight = append(r.weight, w)
-	return nil
+// numberColumn collects the weights. Only one of its slices is used.
+type numberColumn struct {
+	edgeFields
+	integers integerColumn
+	floats   []float64
 }
 
-func (r *structRows) addEdgeID(v reflect.Value) error {
+func (c *numberColumn) add(v reflect.Value) error {
+	if c.WeightType == weights.Int64 {
+		return c.integers.add(v)
+	}
+	w := v.Convert(reflect.TypeFor[float64]()).Float()
+	c.floats = append(c.floats, w)
+	return weights.Check(w, c.Exact)
+}
+
+func (c *numberColumn) array() arrow.Array {
+	switch c.WeightType {
+	case weights.Int64:
+		return copyOf(c.integers)
+	case weights.Float32:
+		return arr.Of(arr.Convert[float32](c.floats))
+	}
+	return copyOf(c.floats)
+}
+
+type integerColumn []int64
+
+func (c *integerColumn) add(v reflect.Value) error {
 	if v.CanUint() && v.Uint() > math.MaxInt64 {
 		return errors.New("does not fit int64")
 	}
-	r.edgeID = append(r.edgeID, v.Convert(reflect.TypeFor[int64]()).Int())
+	*c = append(*c, v.Convert(reflect.TypeFor[int64]()).Int())
 	return nil
 }
 

@@ -13,10 +13,11 @@ import (
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/weights"
 )
 
 func init() {
-	flow.Register(decodeEdges{})
+	flow.Register(decodeEdges{}, outline{})
 	beam.RegisterDoFn(toEdgeBlock)
 	beam.RegisterCoder(reflect.TypeFor[EdgeBlock](), encodeEdgeBlock, decodeEdgeBlock)
 }
@@ -24,13 +25,41 @@ func init() {
 // Edges is a handle on an edge table.
 type Edges struct {
 	lineage
-	blocks, tallies beam.PCollection
-	weighted        bool
-	features        *listTable // nil without edge features
+	blocks   beam.PCollection
+	tallies  beam.PCollection // and the outline
+	nodes    beam.PCollection // of kindFileNodes
+	features *listTable       // nil without edge features
 }
 
-func newEdges(l lineage, written flow.Output, weighted bool) Edges {
-	return Edges{lineage: l, blocks: written.Only(kindEdges), tallies: written.Only(kindTally), weighted: weighted}
+func newEdges(b flow.Builder, l lineage, outlined, written flow.Output) Edges {
+	tallies := flow.Flatten(b.Scope, outlined.Only(kindOutline), written.Only(kindTally))
+	return Edges{lineage: l, blocks: written.Only(kindEdges), tallies: tallies, nodes: written.Only(kindFileNodes)}
+}
+
+// kindOutline holds an outline as its Meta.
+const kindOutline flow.Kind = "outline"
+
+// outline is what is known of the edges before a row is read.
+type outline struct {
+	Weight      weights.Type // that they have if there are no rows
+	Undirected  bool
+	NodeWeights int
+}
+
+func (o outline) emit(t *flow.Task) { t.Emit(flow.Block{Kind: kindOutline, Meta: flow.JSON(o)}) }
+
+// Run makes an outline a step, which emits itself.
+func (o outline) Run(t *flow.Task) error {
+	o.emit(t)
+	return nil
+}
+
+// outlineOf returns the outline among a task's side blocks, if there is one.
+func outlineOf(t *flow.Task) outline {
+	for _, b := range t.Side(kindOutline) {
+		return flow.MetaOf[outline](b)
+	}
+	return outline{}
 }
 
 // EdgeBlock is a run of an edge table's rows. Its arrays must not be changed.
@@ -39,7 +68,7 @@ type EdgeBlock struct {
 	Src, Dst arrow.Array
 	// ID holds the edge ids, as int64.
 	ID arrow.Array
-	// Weight is float64, or nil.
+	// Weight is float64, or nil. Exact weights may also be int64 or float32, alike in all blocks.
 	Weight arrow.Array
 }
 
@@ -77,7 +106,7 @@ func decodeEdgeBlock(data []byte) (EdgeBlock, error) {
 //	id        the block's distinct ids, of any id type
 //	src, dst  places in id
 //	edge_id   if the user gave them
-//	weight    if the user gave them
+//	weight    if the user gave them, of any type of weights
 //
 // Keys are unique and follow row order.
 const kindEdges flow.Kind = "edges"
@@ -95,7 +124,7 @@ type edgeWriter struct {
 	idBytes  int
 	src, dst []int32
 	edgeID   []int64
-	weight   []float64
+	weight   []arrow.Array
 }
 
 var edgeWriters = sync.Pool{New: func() any { return new(edgeWriter) }}
@@ -113,7 +142,9 @@ func (w *edgeWriter) add(e EdgeBlock) {
 	w.ids.Encode(w.src[from:], e.Src)
 	w.ids.Encode(w.dst[from:], e.Dst)
 	w.edgeID = mem.Append(w.edgeID, arr.Values[int64](e.ID))
-	w.weight = mem.Append(w.weight, arr.Values[float64](e.Weight))
+	if e.Weight != nil {
+		w.weight = append(w.weight, arr.Clone(e.Weight))
+	}
 	w.idBytes += columns.Of("", e.Src).With("", e.Dst).Bytes()
 	if to >= blockRows || w.idBytes >= blockIDBytes {
 		w.flush()
@@ -125,12 +156,12 @@ func (w *edgeWriter) flush() {
 		return
 	}
 	b := flow.Block{Kind: kindEdges, Key: w.key, Columns: columns.Of("id", w.ids.IDs()).
-		With("src", copyOf(w.src)).With("dst", copyOf(w.dst)).With("edge_id", copyOf(w.edgeID)).With("weight", copyOf(w.weight))}
+		With("src", copyOf(w.src)).With("dst", copyOf(w.dst)).With("edge_id", copyOf(w.edgeID)).With("weight", weights.Concat(w.weight))}
 	w.task.Emit(tallyOf(b, 0))
 	w.task.Emit(b)
 	w.ids.Reset()
 	w.key, w.idBytes = w.key+1, 0
-	w.src, w.dst, w.edgeID, w.weight = w.src[:0], w.dst[:0], w.edgeID[:0], w.weight[:0]
+	w.src, w.dst, w.edgeID, w.weight = w.src[:0], w.dst[:0], w.edgeID[:0], nil
 }
 
 // close emits the last block, and gives the writer's memory to the next task.
@@ -163,8 +194,11 @@ func (decodeEdges) Run(t *flow.Task) error {
 func (p plan) decode(b flow.Block) EdgeBlock {
 	known, _ := ids.Convert(b.Get("id"), p.IDType)
 	end := func(name string) arrow.Array { return arr.Take(known, arr.Values[int32](b.Get(name))) }
-	return EdgeBlock{Src: end("src"), Dst: end("dst"), ID: b.Get("edge_id"), Weight: b.Get("weight")}
+	return EdgeBlock{Src: end("src"), Dst: end("dst"), ID: b.Get("edge_id"), Weight: p.weights(b)}
 }
+
+// weights returns the weights of a block in the type that all have together.
+func (p plan) weights(b flow.Block) arrow.Array { return weights.Convert(b.Get("weight"), p.Weight) }
 
 // edgeIDs returns the edge ids of a block, as type t.
 func (p plan) edgeIDs(b flow.Block, t arrow.DataType) arrow.Array {

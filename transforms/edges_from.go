@@ -11,6 +11,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/weights"
 )
 
 func init() { flow.Register(encodeEdges{}, cutByDst{}, sortEdges{}) }
@@ -25,6 +26,8 @@ func init() { flow.Register(encodeEdges{}, cutByDst{}, sortEdges{}) }
 //		Row      int64   `hopmill:"edge_id"` // optional: an integer
 //	}
 //
+// The tag "weight,exact" does what [EdgeParams].ExactWeights does.
+//
 // A field may be a pointer, and nil is then a bad row. A PCollection has no
 // order, so the edges are sorted by destination, source and weight; without
 // edge ids of their own, an edge's id is its place in that order.
@@ -36,7 +39,7 @@ func EdgesFrom(s beam.Scope, env Env, rows beam.PCollection) Edges {
 	unsorted := b.Each(encodeEdges{}, beam.ParDo(b.Scope, &collectEdgesFn{Fields: fields}, rows))
 	plan := b.Once(planIDs{Shards: env.Shards, Memory: b.Memory}, unsorted.Only(kindTally)).Only(kindPlan)
 	pieces := b.Each(cutByDst{}, unsorted.Only(kindEdges), plan).Only(kindRows)
-	return newEdges(lineage{env: env}, b.ByKey(sortEdges{}, []beam.PCollection{pieces}), fields.Weight != nil)
+	return newEdges(b, lineage{env: env}, b.Once(outline{Weight: fields.WeightType}), b.ByKey(sortEdges{}, []beam.PCollection{pieces}))
 }
 
 // encodeEdges turns rows into a block of edges.
@@ -78,13 +81,13 @@ func (sortEdges) Run(t *flow.Task) error {
 	}
 	e := EdgeBlock{Src: joined("src"), Dst: joined("dst"), ID: joined("edge_id"), Weight: joined("weight")}
 	bySrc, byDst := ids.Comparer(e.Src, e.Src), ids.Comparer(e.Dst, e.Dst)
-	weights, edgeIDs := arr.Values[float64](e.Weight), arr.Values[int64](e.ID)
+	byWeight, edgeIDs := weights.Comparer(e.Weight), arr.Values[int64](e.ID)
 	order := arr.Int64s(arr.Sequence(arrow.PrimitiveTypes.Int64, 0, e.Src.Len()))
 	slices.SortFunc(order, func(a, b int64) int {
 		if c := byDst(int(a), int(b)); c != 0 {
 			return c
 		}
-		return cmp.Or(bySrc(int(a), int(b)), compareAt(weights, a, b), compareAt(edgeIDs, a, b))
+		return cmp.Or(bySrc(int(a), int(b)), byWeight(a, b), compareAt(edgeIDs, a, b))
 	})
 	w := newEdgeWriter(t, t.Block().Key<<portionShift)
 	for at := range slices.Chunk(order, blockRows) {

@@ -45,6 +45,7 @@ func counted(t *flow.Task, statistics map[string]int64) {
 
 // warnedStatistics holds the warning for each statistic that gets one.
 var warnedStatistics = map[string]string{
+	"repeated_pins":           "a vertex counts once in a net; rows left out: %d",
 	"repeated_seeds":          "repeated seeds count once; rows left out: %d",
 	"seeds_of_other_parts":    "a part seeds only the nodes that it owns; rows left out: %d",
 	"seeds_in_several_splits": "some seeds are in more than one split, so evaluation may see what training saw; such seeds: %d",

@@ -41,6 +41,7 @@ type Graph struct {
 type Shard struct {
 	// IDs holds the user's id of each node, ascending: int64, uint64 or string.
 	IDs arrow.Array
+	// Graph's Weight may also be int64, with [EdgeParams].ExactWeights.
 	csc.Graph
 }
 

@@ -45,13 +45,7 @@ func (l listTable) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	f := fact{Job: l.Job, Warnings: opened.Warnings}
-	for _, file := range opened.Files {
-		f.Inputs = append(f.Inputs, dataset.Input{
-			Role: l.Role, Path: file.Path, Bytes: file.Size, Modified: file.Modified.UTC(), Fingerprint: file.Fingerprint,
-		})
-	}
-	f.emit(t)
+	fact{Job: l.Job, Inputs: inputsOf(l.Role, opened.Files), Warnings: opened.Warnings}.emit(t)
 	t.Emit(flow.Block{Kind: kindSchema, Meta: flow.JSON(schema)})
 	for _, split := range opened.Splits {
 		t.Expect(phaseRead, split.Bytes)
@@ -60,6 +54,13 @@ func (l listTable) Run(t *flow.Task) error {
 		t.Emit(flow.Block{Kind: kindPortion, Key: int64(l.Table)<<tableShift | int64(i)<<portionShift, Meta: flow.JSON(split)})
 	}
 	return nil
+}
+
+func inputsOf(role string, files []table.File) (inputs []dataset.Input) {
+	for _, f := range files {
+		inputs = append(inputs, dataset.Input{Role: role, Path: f.Path, Bytes: f.Size, Modified: f.Modified.UTC(), Fingerprint: f.Fingerprint})
+	}
+	return inputs
 }
 
 // rowTable is a handle on a table that is read as blocks of kindTableRows.

@@ -9,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/weights"
 	"github.com/hopmill/hopmill/kernels/partition"
 )
 
@@ -28,7 +29,7 @@ const sumExponent = 64
 
 func surveyOf(s Shard) (found survey, err error) {
 	for e, w := range arr.ValuesAs[float64](s.Weight) {
-		if !validWeight(w) {
+		if weights.Check(w, false) != nil {
 			return found, fmt.Errorf("the edge with id %s has weight %v, but a partition takes only finite ones that are not negative", s.EdgeID.ValueStr(e), w)
 		}
 		found.Sum, found.Fractions = found.Sum+math.Ldexp(w, -sumExponent), found.Fractions || w != math.Trunc(w)

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/weights"
 )
 
 func init() { flow.Register(planIDs{}) }
@@ -23,6 +25,7 @@ type tally struct {
 	Edges, IDs           int64
 	CellBytes            int64 // of the features that come with the ids
 	Traits               ids.Traits
+	Weight               weights.Type
 	MinEdgeID, MaxEdgeID int64 // of those that the user gave
 	// Of ids read as strings: how many are integers, and one that is not.
 	Integers   int64
@@ -47,7 +50,7 @@ func tallyOf(b flow.Block, cellBytes int) flow.Block {
 	}
 	samples := columns.Of("id", evenSample(known))
 	if b.Kind == kindEdges {
-		m.Edges = int64(b.Get("src").Len())
+		m.Edges, m.Weight = int64(b.Get("src").Len()), weights.TypeOf(b.Get("weight"))
 		for _, end := range []string{"src", "dst"} {
 			samples = samples.With(end, arr.Take(known, arr.Values[int32](evenSample(b.Get(end)))))
 		}
@@ -70,6 +73,9 @@ type plan struct {
 	IDType      ids.Type
 	Edges       int64
 	WideEdgeIDs bool
+	Weight      weights.Type
+	Undirected  bool // as asked, or as the graph file is
+	Weighing    nodeWeighing
 
 	splitters            arrow.Array // the lowest id of each shard but the first
 	blockKeys, firstRows []int64     // of the blocks of edges
@@ -101,6 +107,7 @@ type planIDs struct {
 	Shards     int
 	Memory     int64
 	Undirected bool
+	Weighing   nodeWeighing // that takes the place of a graph file's
 }
 
 func (s planIDs) Run(t *flow.Task) error {
@@ -113,14 +120,18 @@ func (s planIDs) Run(t *flow.Task) error {
 		if m.Edges > 0 {
 			p.blockKeys, p.firstRows = append(p.blockKeys, b.Key), append(p.firstRows, p.Edges)
 		}
-		p.Edges += m.Edges
+		p.Edges, p.Weight = p.Edges+m.Edges, p.Weight.Join(m.Weight)
 		p.WideEdgeIDs = p.WideEdgeIDs || m.MinEdgeID < math.MinInt32 || max(m.MaxEdgeID, p.Edges) > math.MaxInt32
 		all.IDs, all.Integers, all.Traits = all.IDs+m.IDs, all.Integers+m.Integers, all.Traits|m.Traits
 		if all.NotInteger == "" {
 			all.NotInteger = m.NotInteger
 		}
 	}
-	p.IDType = all.Traits.Type()
+	o := outlineOf(t)
+	if s.Undirected = s.Undirected || o.Undirected; len(s.Weighing.Names) == 0 {
+		s.Weighing = weighingOfFile(o.NodeWeights)
+	}
+	p.IDType, p.Weight, p.Undirected, p.Weighing = all.Traits.Type(), cmp.Or(p.Weight, o.Weight), s.Undirected, s.Weighing
 	p.splitters = s.splitters(t.Side(kindTally), p.IDType)
 	p.emit(t)
 	f := fact{IDType: string(p.IDType), NumEdges: p.Edges}
@@ -136,11 +147,11 @@ func (s planIDs) Run(t *flow.Task) error {
 
 // splitters cuts the ids so that shards receive about equal numbers of edges and ids.
 func (s planIDs) splitters(tallies []flow.Block, idType ids.Type) arrow.Array {
-	samples, weights, load := []arrow.Array{idType.Empty()}, []float64{}, int64(0)
+	samples, shares, load := []arrow.Array{idType.Empty()}, []float64{}, int64(0)
 	add := func(sample arrow.Array, standsFor int64) {
 		sample, _ = ids.Convert(sample, idType)
 		samples, load = append(samples, sample), load+standsFor
-		weights = append(weights, slices.Repeat([]float64{float64(standsFor) / float64(sample.Len())}, sample.Len())...)
+		shares = append(shares, slices.Repeat([]float64{float64(standsFor) / float64(sample.Len())}, sample.Len())...)
 	}
 	for _, b := range tallies {
 		m := flow.MetaOf[tally](b)
@@ -159,5 +170,5 @@ func (s planIDs) splitters(tallies []flow.Block, idType ids.Type) arrow.Array {
 		largest := min(max(s.Memory/256, 1<<16), 1<<26)
 		shards = int(min(max(min(load>>20, 63), load/largest)+1, maxShards))
 	}
-	return ids.Splitters(arr.Concat(samples), weights, shards)
+	return ids.Splitters(arr.Concat(samples), shares, shards)
 }

@@ -2,6 +2,8 @@ package transforms
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -24,6 +26,9 @@ type NodeParams struct {
 	Label string `json:"label,omitempty"`
 	// SplitColumn names each node's split. A node for which it is blank is only ever a neighbor.
 	SplitColumn string `json:"split_column,omitempty"`
+	// Weights hold what a node weighs in a partition: integers that are not
+	// negative. A node without a row weighs 1. They take the place of a graph file's.
+	Weights []string `json:"weights,omitempty"`
 	// Like takes the place of Features and Label: they are read and encoded as
 	// in that dataset, and nothing is fitted. The label's column may be absent.
 	Like *dataset.Manifest `json:"-"`
@@ -33,10 +38,14 @@ type NodeParams struct {
 
 // Validate names every field that is wrong.
 func (p NodeParams) Validate() error {
+	errs := []error{prefixed(p.Text, "node-").Validate()}
 	if p.Like != nil && (len(p.Features) > 0 || p.Label != "") {
-		return errors.Join(prefixed(p.Text, "node-").Validate(), errors.New("--like gives the features and the label, so --features and --label do not apply"))
+		errs = append(errs, errors.New("--like gives the features and the label, so --features and --label do not apply"))
 	}
-	return prefixed(p.Text, "node-").Validate()
+	if slices.Contains(p.Weights, "") || len(slices.Compact(slices.Sorted(slices.Values(p.Weights)))) < len(p.Weights) {
+		errs = append(errs, fmt.Errorf("--node-weights is %q; it names each column once", p.Weights))
+	}
+	return errors.Join(errs...)
 }
 
 func (p NodeParams) choice() features.Choice {
@@ -53,7 +62,20 @@ var usualIDs = []string{"id", "node_id", "nodeid", "node", "nid", "vertex_id", "
 type Nodes struct {
 	lineage
 	rowTable
-	params NodeParams
+	weightRows beam.PCollection // of kindWeightRows, if there are weights
+	params     NodeParams
+}
+
+// lists returns all the blocks that name the table's nodes.
+func (n Nodes) lists() []beam.PCollection {
+	if n.weightRows.IsValid() {
+		return []beam.PCollection{n.blocks, n.weightRows}
+	}
+	return []beam.PCollection{n.blocks}
+}
+
+func (n Nodes) weighing() nodeWeighing {
+	return nodeWeighing{From: kindWeightRows, Names: n.params.Weights}
 }
 
 // ReadNodes reads a node table from a file, folder or glob. Given to
@@ -68,5 +90,12 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 	id := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
 	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-")}
 	rows := listTable{Role: "nodes", Source: source, Choice: p.choice(), Job: job("nodes", params)}.read(b)
-	return Nodes{lineage{env: env}.and(rows.listed), rows, p}
+	nodes := Nodes{lineage: lineage{env: env}.and(rows.listed), rowTable: rows, params: p}
+	if len(p.Weights) > 0 {
+		for _, name := range p.Weights {
+			source.Keys = append(slices.Clip(source.Keys), table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer})
+		}
+		nodes.weightRows = b.Spread(readNodeWeights{p.Weights}, b.Once(listTable{Source: source}).Only(kindPortion)).Only(kindWeightRows)
+	}
+	return nodes
 }

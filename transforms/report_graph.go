@@ -17,6 +17,8 @@ type reportGraph struct{ Params GraphParams }
 
 func (r reportGraph) Run(t *flow.Task) error {
 	whole := wholeExtent(t)
+	asked := r.Params.Undirected
+	r.Params.Undirected = whole.Undirected
 	f := fact{Job: job("graph", r.Params), NumNodes: whole.Nodes, Statistics: map[string]int64{
 		"graph_edges": whole.Edges, "max_in_degree": whole.MaxDegree, "shards": int64(len(t.Side(kindExtent))), "loop_rows": 0,
 	}}
@@ -30,6 +32,8 @@ func (r reportGraph) Run(t *flow.Task) error {
 		outcome := "--undirected makes parallel edges of them (--dedupe keeps one each way)"
 		if r.Params.Dedupe {
 			outcome = "--dedupe keeps one edge each way"
+		} else if !asked {
+			outcome = "the file is undirected, so they are parallel edges (--dedupe keeps one each way)"
 		}
 		f.Warnings = append(f.Warnings, fmt.Sprintf("%d rows have their reverse in the table already; %s", n, outcome))
 	}
@@ -49,8 +53,11 @@ func countNodeRows(questions []flow.Block, mapped idmap.Result) map[string]int64
 	}
 	for i, q := range questions {
 		from := uint8(inEdges)
-		if flow.MetaOf[flow.Kind](q) == kindTableRows {
+		switch flow.MetaOf[flow.Kind](q) {
+		case kindTableRows:
 			from, counts["node_rows"] = inTable, counts["node_rows"]+int64(mapped.Indexes[i].Len())
+		case kindWeightRows: // the same rows again
+			continue
 		}
 		for _, rank := range arr.Values[int32](mapped.Indexes[i]) {
 			where[rank] |= from

@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/kernels/sample"
@@ -144,7 +145,8 @@ func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled [
 	return planned, sampled
 }
 
-// kindWeightIndex holds the sample.WeightIndex of a shard, its Key.
+// kindWeightIndex holds the sample.WeightIndex of a shard, its Key, in numbered columns.
+// If the shard's weights are integers, "weight" holds them as floats.
 const kindWeightIndex flow.Kind = "weight-index"
 
 type indexWeights struct{}
@@ -154,11 +156,15 @@ func (indexWeights) Run(t *flow.Task) error {
 	if shard.Weight == nil {
 		return nil
 	}
+	var arrays columns.Set
+	if arr.Is[int64](shard.Weight) {
+		shard.Weight = arr.Of(arr.ValuesAs[float64](shard.Weight))
+		arrays = columns.Of("weight", shard.Weight)
+	}
 	index, err := sample.IndexWeights(shard.Graph)
 	if err != nil {
-		return err
+		return fmt.Errorf("draws cannot follow the graph's weights: %w", err)
 	}
-	var arrays columns.Set
 	for i, a := range index {
 		arrays = arrays.With(strconv.Itoa(i), a)
 	}

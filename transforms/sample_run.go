@@ -71,15 +71,19 @@ func graphOf(shardBlocks, weightBlocks []flow.Block) (*sample.Graph, error) {
 	for _, b := range shardBlocks {
 		shards = append(shards, shardOf(b).Graph)
 	}
-	g, err := sample.NewGraph(shards...)
-	if err != nil || len(weightBlocks) == 0 {
-		return g, err
-	}
 	indexes := make([]sample.WeightIndex, len(weightBlocks))
 	for i, b := range weightBlocks {
 		for _, c := range b.Columns {
-			indexes[i] = append(indexes[i], c.Array)
+			if c.Name == "weight" {
+				shards[i].Weight = c.Array
+			} else {
+				indexes[i] = append(indexes[i], c.Array)
+			}
 		}
+	}
+	g, err := sample.NewGraph(shards...)
+	if err != nil || len(indexes) == 0 {
+		return g, err
 	}
 	return g.Weighted(indexes...)
 }

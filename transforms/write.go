@@ -74,7 +74,7 @@ func WriteBatches(s beam.Scope, batches Batches) Receipts {
 // the user's ids, in row order.
 func WriteEdges(s beam.Scope, e Edges) Receipts {
 	b := e.env.stages(s, "WriteEdges")
-	none := b.Once(noEdges{e.weighted}, e.tallies).Only(kindRows)
+	none := b.Once(noEdges{}, e.tallies).Only(kindRows)
 	return write(b, e.lineage, tableEdges, flow.Flatten(b.Scope, e.rows(b), none))
 }
 
@@ -108,16 +108,13 @@ func (listShardEdges) Run(t *flow.Task) error {
 }
 
 // noEdges gives a table of no edges one file, for its schema.
-type noEdges struct{ Weighted bool }
+type noEdges struct{}
 
-func (n noEdges) Run(t *flow.Task) error {
-	if len(t.Side(kindTally)) > 0 {
+func (noEdges) Run(t *flow.Task) error {
+	if slices.ContainsFunc(t.Side(kindTally), func(b flow.Block) bool { return flow.MetaOf[tally](b).Edges > 0 }) {
 		return nil
 	}
-	none := EdgeBlock{Src: arr.Of[int64](nil), Dst: arr.Of[int64](nil), ID: arr.Of[int64](nil)}
-	if n.Weighted {
-		none.Weight = arr.Of[float64](nil)
-	}
+	none := EdgeBlock{Src: arr.Of[int64](nil), Dst: arr.Of[int64](nil), ID: arr.Of[int64](nil), Weight: outlineOf(t).Weight.Empty()}
 	t.Pass(flow.Block{Kind: kindRows, Columns: none.columns()})
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/weights"
 )
 
 // Columns holds the in-edges of a range of nodes. Those of its node i are edges
@@ -71,14 +72,14 @@ func sortByID[E arr.Int](c *Columns, ids []E) {
 	if ascendsWithin(ids, c.ColPtr) {
 		return
 	}
-	src, weight := arr.Int64s(c.Src), weightAt(c.Weight)
+	src, byWeight := arr.Int64s(c.Src), weights.Comparer(c.Weight)
 	order := arr.Values[int64](arr.Sequence(arrow.PrimitiveTypes.Int64, 0, len(ids)))
 	for i := range len(c.ColPtr) - 1 {
 		slices.SortFunc(order[c.ColPtr[i]:c.ColPtr[i+1]], func(a, b int64) int {
 			if ids[a] != ids[b] {
 				return cmp.Compare(ids[a], ids[b])
 			}
-			return cmp.Or(cmp.Compare(src[a], src[b]), cmp.Compare(weight(a), weight(b)))
+			return cmp.Or(cmp.Compare(src[a], src[b]), byWeight(a, b))
 		})
 	}
 	c.Edges = take(c.Edges, order)
@@ -98,17 +99,4 @@ func ascendsWithin[E arr.Int](ids []E, colPtr []int64) bool {
 		}
 	}
 	return falls == 0
-}
-
-func weightAt(weights arrow.Array) func(int64) float64 {
-	switch {
-	case weights == nil:
-		return func(int64) float64 { return 0 }
-	case arr.Is[float32](weights):
-		w := arr.Values[float32](weights)
-		return func(i int64) float64 { return float64(w[i]) }
-	default:
-		w := arr.Values[float64](weights)
-		return func(i int64) float64 { return w[i] }
-	}
 }

@@ -17,7 +17,7 @@ type Edges struct {
 	Src, Dst arrow.Array
 	// ID is int32 or int64.
 	ID arrow.Array
-	// Weight is float32 or float64, or nil.
+	// Weight is int64, float32 or float64, or nil.
 	Weight arrow.Array
 	// Reversed is a uint8 that is 1 on the edges that [Orient] added, or nil.
 	Reversed arrow.Array

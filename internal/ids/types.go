@@ -145,7 +145,10 @@ func Parse(s string, t Type) (bits uint64, ok bool) {
 func Format(a arrow.Array, i int) string { return a.ValueStr(i) }
 
 // Concat joins arrays of ids in the one type that holds them all.
-func Concat(parts []arrow.Array) arrow.Array {
+func Concat(parts []arrow.Array) arrow.Array { return arr.Concat(Unify(parts)) }
+
+// Unify returns arrays of ids in the one type that holds them all.
+func Unify(parts []arrow.Array) []arrow.Array {
 	var traits Traits
 	for _, p := range parts {
 		traits |= TraitsOf(p)
@@ -154,5 +157,5 @@ func Concat(parts []arrow.Array) arrow.Array {
 	for i, p := range parts {
 		converted[i], _ = Convert(p, traits.Type())
 	}
-	return arr.Concat(converted)
+	return converted
 }

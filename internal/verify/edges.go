@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hopmill/hopmill/internal/edgecols"
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/inputs"
 )
 
 // edge is an edge of the graph, by node indexes. Without weights, each has weight 1.
@@ -55,14 +58,16 @@ func (c *checker) readEdges(ctx context.Context, path string) error {
 	if c.nodes == nil || c.Job["edges"] == nil {
 		return fmt.Errorf("%s: the dataset has no graph that was read from an edge table, so --edges does not apply", c.Dir)
 	}
-	p, t, rows := c.job.Edges, &edgeTable{path: path, starts: c.nodes.starts}, int64(0)
-	columns := edgecols.Keys(p.Src, p.Dst, p.EdgeID)
-	if p.Weight != "" {
-		columns = append(columns, edgecols.Weight(p.Weight))
+	t, rows := &edgeTable{path: path, starts: c.nodes.starts, sorted: make([]edge, 0, c.graphEdgesAtMost())}, int64(0)
+	in, err := c.job.Edges.Open(ctx, path)
+	if err != nil {
+		return err
 	}
-	t.sorted = make([]edge, 0, c.graphEdgesAtMost())
-	err := scan(ctx, path, columns, p.Text, func(r row) error {
-		e, err := c.edgeOf(r, rows)
+	if in.Graph != nil && in.Graph.Undirected && !c.job.Graph.Undirected {
+		return fmt.Errorf("%s: the file is undirected, and the dataset's graph is not", path)
+	}
+	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+		e, err := c.edgeOf(r, at, rows)
 		if rows++; c.holds(e) && (e.src != e.dst || !c.job.Graph.DropLoops) {
 			t.sorted = append(t.sorted, e)
 		}
@@ -73,6 +78,9 @@ func (c *checker) readEdges(ctx context.Context, path string) error {
 	})
 	if err != nil {
 		return err
+	}
+	if in.Graph != nil && c.Part == nil && (in.Graph.Nodes > c.NumNodes || in.Graph.Nodes < c.NumNodes && c.Job["nodes"] == nil) {
+		return fmt.Errorf("%s: the file has %d nodes, and the dataset %d", path, in.Graph.Nodes, c.NumNodes)
 	}
 	if rows != c.NumEdges {
 		return fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, rows, c.NumEdges)
@@ -89,21 +97,31 @@ func (c *checker) graphEdgesAtMost() int64 {
 	return max(0, min(1<<27, c.Statistics["graph_edges"]+c.Statistics["duplicates_dropped"]))
 }
 
-func (c *checker) edgeOf(r row, position int64) (edge, error) {
+func (c *checker) edgeOf(r inputs.Rows, at int, position int64) (edge, error) {
 	var ends [2]int64
-	for i := range ends {
-		if ends[i] = c.nodes.ids.indexOf(r.columns[i], r.at, c.IDType); ends[i] < 0 && c.Part == nil {
-			return edge{}, fmt.Errorf("id %q is not among the dataset's nodes", r.columns[i].ValueStr(r.at))
+	for i, known := range [...]arrow.Array{r.Src, r.Dst} {
+		if ends[i] = c.nodes.ids.indexOf(known, at, c.IDType); ends[i] < 0 && c.Part == nil {
+			return edge{}, fmt.Errorf("id %q is not among the dataset's nodes", known.ValueStr(at))
 		}
 	}
-	e := edge{src: ends[0], dst: ends[1], id: position, weight: 1}
-	if c.job.Edges.EdgeID != "" {
-		e.id = r.integer(2)
-	}
-	if c.job.Edges.Weight != "" {
-		e.weight = r.number(len(r.columns) - 1)
+	e := edge{src: ends[0], dst: ends[1], id: position, weight: weightAt(r.Weight, at)}
+	if r.ID != nil {
+		e.id = r.ID.(*array.Int64).Value(at)
 	}
 	return e, nil
+}
+
+// weightAt returns a weight of any type, or 1 without weights. An integer beyond 2^53 is rounded.
+func weightAt(weights arrow.Array, at int) float64 {
+	switch w := weights.(type) {
+	case *array.Int64:
+		return float64(w.Value(at))
+	case *array.Float32:
+		return float64(w.Value(at))
+	case *array.Float64:
+		return w.Value(at)
+	}
+	return 1
 }
 
 func (c *checker) compareDegrees() error {

@@ -36,7 +36,7 @@ func (w *edgeWalk) next(e edge) error {
 		return fmt.Errorf("the edges up to index %d do not match the in_degree of the nodes", e.dst)
 	case e.src == e.dst && w.job.Graph.DropLoops:
 		return fmt.Errorf("index %d has a loop, although loops were dropped", e.dst)
-	case !(e.weight >= 0 && e.weight <= math.MaxFloat64):
+	case math.IsNaN(e.weight) || !w.job.Edges.ExactWeights && (e.weight < 0 || e.weight > math.MaxFloat64):
 		return fmt.Errorf("the weight is %v", e.weight)
 	case w.count > 0 && e.dst == w.last.dst && e.id == w.last.id && w.numbersRows():
 		return fmt.Errorf("edge id %d into index %d is repeated", e.id, e.dst)
@@ -112,17 +112,13 @@ func (w *edgeWalk) shard(ctx context.Context, data []byte, first, n int64) error
 	if colptr[0] != 0 || colptr[n] != int64(len(sources)) || !slices.IsSorted(colptr) {
 		return fmt.Errorf("colptr does not rise from 0 to the shard's %d edges", len(sources))
 	}
-	known, weights := set.Get("id"), arr.Values[float64](set.Get("weight"))
+	known, weights := set.Get("id"), set.Get("weight")
 	for node := int64(0); node < n && ctx.Err() == nil; node++ {
 		if w.nodes != nil && w.nodes.ids.indexOf(known, int(node), w.IDType) != first+node {
 			return fmt.Errorf("node %d: id %q is not that of index %d in the table nodes", node, known.ValueStr(int(node)), first+node)
 		}
 		for at := colptr[node]; at < colptr[node+1]; at++ {
-			e := edge{first + node, sources[at], edgeIDs[at], 1}
-			if w.weighted {
-				e.weight = weights[at]
-			}
-			if err := w.next(e); err != nil {
+			if err := w.next(edge{first + node, sources[at], edgeIDs[at], weightAt(weights, int(at))}); err != nil {
 				return fmt.Errorf("edge %d: %w", at, err)
 			}
 		}
@@ -134,7 +130,11 @@ func (w *edgeWalk) checkShardColumns(set columns.Set, n int64) error {
 	err := errors.Join(arr.Check("id", set.Get("id"), arrow.INT64, arrow.UINT64, arrow.STRING),
 		arr.CheckInts("colptr", set.Get("colptr")), arr.CheckInts("row", set.Get("row")), arr.CheckInts("edge_id", set.Get("edge_id")))
 	if w.weighted = set.Get("weight") != nil || w.job.Edges.Weight != ""; w.weighted && err == nil {
-		err = arr.Check("weight", set.Get("weight"), arrow.FLOAT64)
+		types := []arrow.Type{arrow.FLOAT64}
+		if w.job.Edges.ExactWeights {
+			types = append(types, arrow.INT64, arrow.FLOAT32)
+		}
+		err = arr.Check("weight", set.Get("weight"), types...)
 	}
 	if err != nil {
 		return err

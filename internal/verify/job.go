@@ -3,17 +3,14 @@ package verify
 import (
 	"encoding/json"
 
-	"github.com/hopmill/hopmill/io/table"
+	"github.com/hopmill/hopmill/internal/inputs"
 )
 
 // job is the part of a manifest's job on which the invariants depend.
 type job struct {
-	Edges struct {
-		Src, Dst, Weight string
-		EdgeID           string `json:"edge_id"`
-		Text             table.Options
-	}
-	Nodes struct {
+	Edges      inputs.Edges
+	Hypergraph inputs.Pins
+	Nodes      struct {
 		SplitColumn string `json:"split_column"`
 	}
 	Graph struct {

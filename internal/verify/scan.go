@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/table"
 )
@@ -44,6 +45,18 @@ func scan(ctx context.Context, path string, columns []table.Column, opts table.O
 		})
 	}
 	return err
+}
+
+// scanEdges is [scan] for the edges or the pins that a job read.
+func scanEdges(ctx context.Context, in *inputs.Input, check func(r inputs.Rows, at int) error) error {
+	return in.Read(ctx, func(r inputs.Rows) error {
+		for at := range r.Src.Len() {
+			if err := check(r, at); err != nil {
+				return fmt.Errorf("%s: %w", r.Place(at), err)
+			}
+		}
+		return nil
+	}, nil)
 }
 
 // scanTable is [scan] for a table of the dataset, file by file.

@@ -17,6 +17,7 @@ import (
 type builder struct {
 	kind         Kind
 	optional     bool
+	exact        bool // numbers are also kept as integers, while all are
 	decimalComma bool // the column is known to write 0,5
 
 	integers       []uint64 // in two's complement
@@ -90,6 +91,8 @@ func (b *builder) array(n int) arrow.Array {
 
 func (b *builder) values(n int) arrow.Array {
 	switch {
+	case b.exact && len(b.integers) == len(b.numbers):
+		return arr.As(arrow.PrimitiveTypes.Int64, b.integers[:n])
 	case b.kind == Number || b.kind == Numbers:
 		return arr.Of(b.numbers[:n])
 	case b.isText || b.kind == Text || b.kind == Texts:

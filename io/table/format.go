@@ -20,7 +20,6 @@ var foreign = []struct {
 	{"xz", regexp.MustCompile(`^.7zXZ\x00`)},
 	{"Arrow IPC", regexp.MustCompile(`^ARROW1\x00`)},
 	{"a NumPy array", regexp.MustCompile(`^.NUMPY[\x01-\x03]`)},
-	{"Matrix Market", regexp.MustCompile(`^%%MatrixMarket`)},
 	{"JSON", regexp.MustCompile(`^\s*(\{\s*"|\[\s*[\[{]\s*["\d]|\[\d+, ?\d+[^\]\n]*\]\r?\n)`)},
 	{"XML or HTML", regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|graphml)`)},
 	{"a Git LFS pointer", regexp.MustCompile(`^version https://git-lfs`)},
@@ -57,6 +56,9 @@ func checkText(text []byte) error {
 		if f.start.Match(text[:min(len(text), 256)]) {
 			return fmt.Errorf("the file looks like %s, not Parquet or delimited text (convert it to one of these)", f.name)
 		}
+	}
+	if bytes.HasPrefix(text, []byte("%%MatrixMarket")) {
+		return errors.New("the file looks like Matrix Market, not Parquet or delimited text (to read it as edges, end its name in .mtx)")
 	}
 	if isBinary(text) {
 		return errors.New("binary data, not Parquet or delimited text (text must be UTF-8, or UTF-16 with a byte-order mark)")

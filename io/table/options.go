@@ -102,6 +102,10 @@ type Column struct {
 	// are nulls and empty cells and, where numbers are read, NaN and words such
 	// as NA. An ID cannot be optional.
 	Optional bool
+	// Exact keeps a [Number] that is not optional in its own type: Parquet
+	// integers as int64, and 32-bit floats as float32. In text, a chunk is int64
+	// if all its cells are integers that fit. The rest are float64.
+	Exact bool
 }
 
 func validateColumns(columns []Column) error {
@@ -111,6 +115,9 @@ func validateColumns(columns []Column) error {
 	for i, c := range columns {
 		if c.Kind < ID || c.Kind > Texts {
 			return fmt.Errorf("column %d has the unknown kind %d", i+1, c.Kind)
+		}
+		if c.Exact && (c.Kind != Number || c.Optional) {
+			return fmt.Errorf("column %d is exact, so it must hold numbers, and cannot be optional", i+1)
 		}
 		if c.Kind == ID && c.Optional {
 			return fmt.Errorf("column %d holds ids, so it cannot be optional", i+1)

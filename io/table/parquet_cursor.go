@@ -43,7 +43,7 @@ func newCursors(f *parquet.File, fields []field) ([]cursor, error) {
 			return nil, fmt.Errorf("no %s", field)
 		}
 		c := columns[field.Index]
-		if d := pageDecoder(c, field); d != nil && (field.Kind == ID || len(fields) <= maxPagedColumns) {
+		if d := pageDecoder(c, field); d != nil && (field.Kind == ID || field.Exact || len(fields) <= maxPagedColumns) {
 			cursors[i] = &pageCursor{leaf: c.Index(), decoder: d}
 		} else if s := shapes[field.Index]; s.suits(field) {
 			cursors[i] = newCellCursor(s, field, chunkBytes/max(1, varying))
@@ -58,6 +58,11 @@ func newCursors(f *parquet.File, fields []field) ([]cursor, error) {
 func pageDecoder(c *parquet.Column, f field) decoder {
 	if !c.Leaf() || c.Repeated() || f.Optional || f.Kind >= Text {
 		return nil
+	}
+	if class, _ := classOf(c.Type()); f.Exact && class.isInteger() {
+		return leafDecoder(c.Type(), Integer)
+	} else if f.Exact && c.Type().Kind() == parquet.Float {
+		return &numberDecoder[float32, float32]{}
 	}
 	return leafDecoder(c.Type(), f.Kind)
 }

@@ -15,6 +15,7 @@ type field struct {
 	Kind  Kind   `json:"kind,omitempty"`
 
 	Optional bool `json:"optional,omitempty"`
+	Exact    bool `json:"exact,omitempty"`
 }
 
 func (f field) String() string {
@@ -38,7 +39,7 @@ func resolve(columns []Column, names []string, width int, prefix string) ([]fiel
 		if err != nil {
 			return nil, err
 		}
-		fields[i] = field{Index: index, Kind: c.Kind, Optional: c.Optional}
+		fields[i] = field{Index: index, Kind: c.Kind, Optional: c.Optional, Exact: c.Exact}
 		if index < len(names) {
 			fields[i].Name = strings.ToValidUTF8(names[index], "?")
 		}

@@ -51,7 +51,7 @@ func newPiece(s source) *piece {
 	}
 	for i, f := range s.Fields {
 		_, decimalComma := slices.BinarySearch(s.Text.DecimalCommas, i)
-		p.builders = append(p.builders, builder{kind: f.Kind, optional: f.Optional, decimalComma: decimalComma})
+		p.builders = append(p.builders, builder{kind: f.Kind, optional: f.Optional, exact: f.Exact, decimalComma: decimalComma})
 	}
 	return p
 }

@@ -53,6 +53,12 @@ func (b *builder) addInteger(cell []byte) (problem string) {
 }
 
 func (b *builder) addNumber(cell []byte) (problem string) {
+	if b.exact && len(b.integers) == len(b.numbers) {
+		if v, err := strconv.ParseInt(string(cell), 10, 64); err == nil {
+			b.integers, b.numbers = append(b.integers, uint64(v)), append(b.numbers, float64(v))
+			return ""
+		}
+	}
 	v, ok := parseShortcut(cell)
 	if !ok {
 		v, problem = parseNumber(cell, b.decimalComma)

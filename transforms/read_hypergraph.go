@@ -1,0 +1,199 @@
+package transforms
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/intern"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/io/graphfile"
+	"github.com/hopmill/hopmill/io/table"
+	"github.com/hopmill/hopmill/kernels/idmap"
+)
+
+func init() { flow.Register(readPins{}) }
+
+// HypergraphParams choose the columns of a table of pins, each by its name or its 1-based position.
+type HypergraphParams struct {
+	// Net and Vertex hold a net's id and that of a vertex in it. By default the
+	// usual names are recognized, and a file without a header gives its first two columns.
+	Net    string `json:"net,omitempty"`
+	Vertex string `json:"vertex,omitempty"`
+	// Weight holds the net's weight, an integer that is not negative, on each of its rows.
+	Weight string `json:"weight,omitempty"`
+	// Text describes delimited text. What is left empty is detected.
+	Text table.Options `json:"text,omitzero"`
+	// Nodes, if set, adds the vertices of a node table. It may have one of
+	// [NodeParams].Weights, which takes the place of an hMETIS file's.
+	Nodes *Nodes `json:"-"`
+}
+
+// Validate names every field that is wrong.
+func (p HypergraphParams) Validate() error {
+	if p.Nodes != nil && len(p.Nodes.params.Weights) > 1 {
+		return errors.Join(p.Text.Validate(), errors.New("a hypergraph's vertices have one weight, so --node-weights names one column"))
+	}
+	return p.Text.Validate()
+}
+
+// Hypergraph is a handle on a hypergraph.
+type Hypergraph struct {
+	lineage
+	block beam.PCollection // one, of kindHypergraph
+}
+
+// kindHypergraph is a whole hypergraph. Its nets stand in the order of their ids.
+//
+//	id           the vertices' ids, ascending
+//	offsets      int64: where each net's pins start, and then their number
+//	pins         int32 indexes of vertices, ascending within a net
+//	net_weight   int64, if the nets have weights
+//	node_weight  int64, if the vertices have
+const kindHypergraph flow.Kind = "hypergraph"
+
+// ReadHypergraph reads an hMETIS file, with the weights that it carries, or a
+// table with a row for each pin. Nets have ids of their own, apart from the
+// vertices'. A repeated pin counts once, with a warning.
+//
+// One task holds the hypergraph, at about 20 bytes a pin.
+func ReadHypergraph(s beam.Scope, env Env, path string, p HypergraphParams) Hypergraph {
+	b := env.stages(s, "ReadHypergraph", p.Validate())
+	l, step, sides := lineage{env: env}, readPins{Path: path, HypergraphParams: p}, []beam.PCollection(nil)
+	if p.Nodes != nil {
+		l, step.Weighing, sides = l.join(p.Nodes.lineage), p.Nodes.weighing(), p.Nodes.lists()
+	}
+	read := b.Once(step, sides...)
+	return Hypergraph{l.and(read), read.Only(kindHypergraph)}
+}
+
+type readPins struct {
+	Path string `json:"path"`
+	HypergraphParams
+	Weighing nodeWeighing `json:",omitzero"`
+}
+
+func (r readPins) Run(t *flow.Task) error {
+	in, err := inputs.Pins{Net: r.Net, Vertex: r.Vertex, Weight: r.Weight, Text: r.Text}.Open(t.Context(), r.Path)
+	if err != nil {
+		return err
+	}
+	pins, err := readPinList(t, in)
+	if err != nil {
+		return err
+	}
+	if len(r.Weighing.Names) == 0 && in.Graph != nil {
+		r.Weighing = weighingOfFile(in.Graph.NodeWeights)
+	}
+	set, err := pins.hypergraph(slices.Concat(pins.nodes, t.Side(kindTableRows), t.Side(kindWeightRows)), r.Weighing)
+	if err != nil {
+		return err
+	}
+	t.Emit(flow.Block{Kind: kindHypergraph, Columns: set})
+	r.Weight, r.Weighing = in.Weight, nodeWeighing{}
+	f := fact{
+		Job: job("hypergraph", r), Inputs: inputsOf("hypergraph", in.Files), Warnings: in.Warnings,
+		IDType: string(ids.TypeOf(set.Get("id"))), NumNodes: int64(set.Get("id").Len()), NumEdges: int64(set.Get("pins").Len()),
+		Statistics: map[string]int64{"nets": int64(set.Get("offsets").Len() - 1)},
+	}
+	f.emit(t)
+	counted(t, map[string]int64{"repeated_pins": int64(len(pins.net)) - f.NumEdges})
+	return nil
+}
+
+// pinList is the rows of a hypergraph, as codes.
+type pinList struct {
+	nets, vertices ids.Dictionary
+	net, vertex    []int32
+	weighted       bool
+	weights        []int64      // by a net's code
+	nodes          []flow.Block // of kindFileNodes
+}
+
+func readPinList(t *flow.Task, in *inputs.Input) (*pinList, error) {
+	p := &pinList{weighted: in.Weight != ""}
+	for _, portion := range in.Portions {
+		t.Expect(phaseRead, portion.Bytes)
+	}
+	return p, in.Read(t.Context(), func(rows inputs.Rows) error {
+		t.Advance(phaseRead, rows.Bytes)
+		return p.add(rows)
+	}, func(n graphfile.Nodes) error {
+		list := columns.Of("id", arr.Clone(n.ID))
+		for i, w := range n.Weights {
+			list = list.With(weightColumn(i), arr.Clone(w))
+		}
+		p.nodes = append(p.nodes, flow.Block{Kind: kindFileNodes, Columns: list})
+		return nil
+	})
+}
+
+func (p *pinList) add(rows inputs.Rows) error {
+	from, to := len(p.net), len(p.net)+rows.Src.Len()
+	if to > intern.MaxKeys {
+		return fmt.Errorf("%s: the hypergraph has more than %d pins, which is the limit", rows.Place(0), intern.MaxKeys)
+	}
+	p.net, p.vertex = mem.Resize(p.net, to), mem.Resize(p.vertex, to)
+	p.nets.Encode(p.net[from:], rows.Src)
+	p.vertices.Encode(p.vertex[from:], rows.Dst)
+	for i, weight := range arr.Values[int64](rows.Weight) {
+		if net := int(p.net[from+i]); net == len(p.weights) {
+			p.weights = append(p.weights, weight)
+		} else if p.weights[net] != weight {
+			return fmt.Errorf("%s: net %q has weight %d here and %d in an earlier row, but a net has one weight", rows.Place(i), ids.Format(rows.Src, i), weight, p.weights[net])
+		}
+	}
+	return nil
+}
+
+// hypergraph returns the columns of kindHypergraph. The lists name more vertices, and may weigh them.
+func (p *pinList) hypergraph(lists []flow.Block, weighing nodeWeighing) (columns.Set, error) {
+	known := []arrow.Array{p.vertices.IDs()}
+	for _, list := range lists {
+		known = append(known, list.Get("id"))
+	}
+	vertices, err := idmap.Map(ids.Unify(known)...)
+	if err != nil {
+		return nil, err
+	}
+	nets, err := idmap.Map(p.nets.IDs())
+	if err != nil {
+		return nil, err
+	}
+	netOf := arr.Values[int32](nets.Indexes[0])
+	arr.Gather(p.net, netOf, p.net)
+	arr.Gather(p.vertex, arr.Values[int32](vertices.Indexes[0]), p.vertex)
+	offsets, pins := p.group(len(netOf))
+	set := columns.Of("id", vertices.IDs).With("offsets", arr.Of(offsets)).With("pins", arr.Of(pins))
+	if p.weighted {
+		set = set.With("net_weight", arr.Of(make([]int64, len(netOf))))
+		arr.Scatter(set.Get("net_weight"), arr.Of(p.weights), netOf)
+	}
+	weights, err := weighing.weigh(vertices.IDs, lists, vertices.Indexes[1:], func(b flow.Block) flow.Kind { return b.Kind })
+	for _, w := range weights {
+		set = set.With("node_weight", w.Array)
+	}
+	return set, err
+}
+
+// group returns the distinct vertices of each net.
+func (p *pinList) group(nets int) (offsets []int64, pins []int32) {
+	rows, starts := arr.Order(p.net, nets)
+	arr.Gather(rows, p.vertex, rows)
+	offsets, pins = make([]int64, 1, nets+1), rows[:0]
+	for net := range nets {
+		own := rows[starts[net]:starts[net+1]]
+		slices.Sort(own)
+		pins = append(pins, slices.Compact(own)...)
+		offsets = append(offsets, int64(len(pins)))
+	}
+	return offsets, pins
+}
