@@ -89,13 +89,16 @@ class Tables:
     def sample(self, *flags, batch_size=BATCH_SIZE):
         return self._make("sample", f"--batch-size={batch_size}", *flags)
 
+    def partition(self, *flags, edge_features=True):
+        return self._make("partition", *flags, edge_features=edge_features)
+
     def whole_neighborhoods(self, expand, hops):
         return self.sample(f"--fanout={','.join(['-1'] * hops)}", f"--expand={expand}")
 
-    def _make(self, *arguments):
+    def _make(self, *arguments, edge_features=True):
         if arguments not in self._made:
             out = self.folder / f"dataset-{len(self._made)}"
-            columns = "--features=x", "--edge-features=e", "--label=kind", "--split-column=split"
+            columns = ["--features=x", "--label=kind", "--split-column=split"] + ["--edge-features=e"] * edge_features
             run(*arguments, f"--edges={self.edges}", f"--nodes={self.nodes}", *columns, "--shards=3", f"--out={out}")
             self._made[arguments] = out
         return self._made[arguments]

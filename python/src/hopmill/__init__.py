@@ -8,6 +8,7 @@ from ._csc import CSC
 from ._dataset import Dataset, Split, open
 from ._errors import Error
 from ._paddle import PaddleBatch, PaddleLayer
+from ._part import Part
 from ._stored import Batches
 from ._stream import Stream, stream
 
@@ -21,6 +22,7 @@ __all__ = [
     "Norm",
     "PaddleBatch",
     "PaddleLayer",
+    "Part",
     "Split",
     "Stream",
     "open",

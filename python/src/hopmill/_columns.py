@@ -16,18 +16,21 @@ class Columns:
     """Knows where a graph's node and edge columns are. It holds no values, so it is cheap to pickle."""
 
     def __init__(self, folder: Folder, manifest: Json) -> None:
-        self.nodes = Table(folder, manifest, "nodes")
+        self.nodes = Table(folder, manifest, "nodes" if "nodes" in manifest["tables"] else "assignment")
         self.width: int = manifest.get("node_features", {}).get("width", 0)
         self.edge_width: int = manifest.get("edge_features", {}).get("width", 0)
-        self._edges = Table(folder, manifest, "edge_features") if self.edge_width else None
+        self._edges = Table(folder, manifest, "edge_features") if "edge_features" in manifest["tables"] else None
         self.has_labels = "label" in manifest
         self._label_width: int = manifest.get("label", {}).get("width", 0)
 
+    def of_nodes(self, name: str) -> Array:
+        return plain(self.nodes, name)
+
     def in_degree(self) -> Array:
-        return _plain(self.nodes, "in_degree")
+        return self.of_nodes("in_degree")
 
     def features(self) -> Array | None:
-        return _plain(self.nodes, "features", self.width) if self.width else None
+        return plain(self.nodes, "features", self.width) if self.width else None
 
     def labels(self) -> Arrays | None:
         """Returns the labels as "values", with "mask" true where there is one."""
@@ -46,13 +49,14 @@ class Columns:
     def edge_features(self, edge_ids: Array | None) -> Array | None:
         if self._edges is None or edge_ids is None:
             return None
-        stored = _plain(self._edges, "edge_id")
+        stored = plain(self._edges, "edge_id")
         dense = len(stored) == 0 or (stored[0] == 0 and stored[-1] == len(stored) - 1)
         rows = edge_ids if dense else find(stored, edge_ids)
-        return _plain(self._edges, "features", self.edge_width).take(rows, axis=0)
+        return plain(self._edges, "features", self.edge_width).take(rows, axis=0)
 
 
-def _plain(table: Table, name: str, width: int = 0) -> Array:
+def plain(table: Table, name: str, width: int = 0) -> Array:
+    """Returns a whole column that has no nulls."""
     return cached(table, name, lambda: ({"values": _values(piece, width)} for piece in table.column(name)))["values"]
 
 

@@ -9,15 +9,16 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _ids, _shares
 from ._arrays import Array
-from ._columns import Columns
+from ._columns import Columns, plain
 from ._csc import CSC, join_shards
 from ._errors import Error, check_at_least
 from ._folder import Folder, Json, Table
+from ._part import Part
 from ._stored import Batches
 
 
 def open(path: str | os.PathLike[str], filesystem: Any = None) -> "Dataset":
-    """Opens what `hopmill sample` or `hopmill prepare` wrote. It reads only the manifest.
+    """Opens what `hopmill sample`, `prepare` or `partition` wrote. It reads only the manifest.
 
     path is a folder, a URL that pyarrow.fs knows (s3://, gs://), or a path on the given pyarrow filesystem.
     """
@@ -36,14 +37,16 @@ class Split(NamedTuple):
 
 
 class Dataset:
-    """Sampled batches or a prepared graph, from `open`. It holds no table and no open file, and pickles cheaply."""
+    """Batches, a prepared graph or a partition, from `open`. It holds no table or open file, and pickles cheaply."""
 
     def __init__(self, folder: Folder) -> None:
         self.manifest: Json = folder.manifest()
         self._folder = folder
-        if not {"batches", "graph"} & set(self.manifest["tables"]):
+        if not {"batches", "graph", "assignment"} & set(self.manifest["tables"]):
             raise Error(f"{folder.root} has neither batches nor a graph (run hopmill sample or hopmill prepare on it)")
         self._columns = Columns(folder, self.manifest)
+        self.part = Part(self.manifest["part"], self._columns) if "part" in self.manifest else None
+        """Set if this is a part of a partition, or was sampled from one. Indexes are then local."""
 
     def __repr__(self) -> str:
         return f"Dataset({self._folder.root!r}, num_nodes={self.num_nodes}, splits={list(self.splits)})"
@@ -111,9 +114,28 @@ class Dataset:
         """True for each node that has a label."""
         return labels["mask"] if (labels := self._columns.labels()) else None
 
+    @property
+    def num_parts(self) -> int:
+        """The number of parts of a partition, or 0."""
+        return int(self.manifest.get("partition", {}).get("parts", 0))
+
+    @property
+    def assignment(self) -> Array:
+        """Every node's part, in a partition."""
+        return plain(Table(self._folder, self.manifest, "assignment"), "part")
+
+    def open_part(self, number: int) -> "Dataset":
+        """Opens a part of a partition as a prepared graph. `open` on the part's folder does the same."""
+        parts = self.manifest.get("parts")
+        if not parts:
+            raise Error(f"{self._folder.root} holds no parts as graphs (hopmill partition --halo writes them)")
+        if not 0 <= number < len(parts):
+            raise Error(f"{self._folder.root} has no part {number}; it has {len(parts)}, counted from 0")
+        return Dataset(self._folder.within(parts[number]["path"]))
+
     def index_of(self, ids: Iterable[int] | Iterable[str]) -> Array:
         """Returns the index of each id, and raises KeyError for one that is not a node's."""
-        return _ids.index_of(self._columns.nodes, ids)
+        return _ids.index_of(self._columns.nodes, ids, self.part.nodes_per_hop if self.part else [self.num_nodes])
 
     def ids_of(self, indexes: ArrayLike) -> Array:
         """Returns the id at each index."""
@@ -139,6 +161,7 @@ class Dataset:
         that all ranks together have done. prefetch is how many row groups, and batches, threads read ahead.
         """
         check_at_least(0, prefetch=prefetch)
+        self._refuse_partition()
         if self.expand is None:
             raise Error(f"{self._folder.root} is a prepared graph, and has no batches (hopmill.stream samples it)")
         chosen = self._split(split)
@@ -164,12 +187,17 @@ class Dataset:
         """Returns the indexes of a prepared graph's seeds in one split, by default the training split."""
         self._prepared("graph")
         if split in (None, "all") and not self.splits:
-            return np.arange(self.num_nodes)
+            return np.arange(self.part.num_owned if self.part else self.num_nodes)
         name, table = self._split(split).name, self._prepared("seeds")
         pieces = zip(table.column("split"), table.column("index"), strict=True)
         return np.concatenate([i.to_numpy()[s.to_numpy(zero_copy_only=False) == name] for s, i in pieces])
 
+    def _refuse_partition(self) -> None:
+        if self.num_parts:
+            raise Error(f"{self._folder.root} is a partition (open one of its parts, or sample with --partition)")
+
     def _prepared(self, table: str) -> Table:
+        self._refuse_partition()
         if "graph" not in self.manifest["tables"]:
             raise Error(f"{self._folder.root} is not a prepared graph (hopmill prepare writes one)")
         return Table(self._folder, self.manifest, table)

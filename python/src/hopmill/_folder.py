@@ -44,6 +44,9 @@ class Folder:
             filesystem, root = pafs.LocalFileSystem(), os.path.abspath(root)
         return Folder(filesystem, root.rstrip("/"))
 
+    def within(self, path: str) -> "Folder":
+        return Folder(self.filesystem, self._join(path))
+
     def manifest(self) -> Json:
         """Reads the manifest as it is now."""
         path = self._join("_manifest.json")

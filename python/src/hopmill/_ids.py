@@ -1,8 +1,13 @@
-"""The way between a node's id and its index. Ids are stored in ascending order, strings bytewise."""
+"""The way between a node's id and its index.
+
+Ids are stored in ascending order, strings bytewise. In a part of a partition they start afresh with each hop, so
+searches take the lengths of the ascending runs.
+"""
 
 import bisect
+import itertools
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,24 +29,30 @@ def ids_of(nodes: Table, indexes: Array) -> Array:
     return np.asarray(strings.take(indexes).to_numpy(zero_copy_only=False))
 
 
-def index_of(nodes: Table, ids: Iterable[Any]) -> Array:
+def index_of(nodes: Table, ids: Iterable[Any], runs: Sequence[int]) -> Array:
     """Returns the index of each id by binary search, and raises KeyError for one that is not a node's."""
     if isinstance(ids, str):
         raise TypeError(f"ids is the one string {ids!r}, but must be a sequence of ids")
     stored = _stored(nodes)
     if "ids" in stored:
-        return find(stored["ids"], _integers(ids, stored["ids"].dtype))
-    return np.array([_find_string(stored["offsets"], stored["text"], wanted) for wanted in ids], np.int64)
+        return find(stored["ids"], _integers(ids, stored["ids"].dtype), runs)
+    return np.array([_find_string(stored["offsets"], stored["text"], wanted, runs) for wanted in ids], np.int64)
 
 
-def find(ascending: Array, wanted: Array) -> Array:
-    """Returns where each wanted value stands among ascending ones of the same type."""
-    at = np.searchsorted(ascending, wanted).astype(np.int64, copy=False)
-    found = at < len(ascending)
-    found[found] = ascending[at[found]] == wanted[found]
-    if not found.all():
-        raise _unknown(wanted[~found][0].item())
-    return at
+def find(values: Array, wanted: Array, runs: Sequence[int] = (), what: str = "id") -> Array:
+    """Returns where each wanted value stands among values of the same type. By default they are one run."""
+    places = np.full(wanted.shape, -1, np.int64)
+    for run in _ranges(runs or [len(values)]):
+        if run:
+            at = run.start + np.searchsorted(values[run.start : run.stop - 1], wanted)
+            np.copyto(places, at, where=values[at] == wanted)
+    if (places < 0).any():
+        raise _unknown(wanted[places < 0][0].item(), what)
+    return places
+
+
+def _ranges(runs: Sequence[int]) -> Iterator[range]:
+    return itertools.starmap(range, itertools.pairwise(itertools.accumulate(runs, initial=0)))
 
 
 def _integers(ids: Iterable[Any], dtype: np.dtype[Any]) -> Array:
@@ -57,22 +68,22 @@ def _integers(ids: Iterable[Any], dtype: np.dtype[Any]) -> Array:
     return values.astype(dtype, copy=False)
 
 
-def _find_string(offsets: Array, text: Array, wanted: Any) -> int:
+def _find_string(offsets: Array, text: Array, wanted: Any, runs: Sequence[int]) -> int:
     if not isinstance(wanted, str):
         raise TypeError(f"the ids of this dataset are strings, but {wanted!r} is not one")
 
     def id_at(index: int) -> bytes:
         return text[offsets[index] : offsets[index + 1]].tobytes()
 
-    indexes = range(len(offsets) - 1)
-    index = bisect.bisect_left(indexes, wanted.encode(), key=id_at)
-    if index not in indexes or id_at(index) != wanted.encode():
-        raise _unknown(wanted)
-    return index
+    for run in _ranges(runs):
+        index = run.start + bisect.bisect_left(run, wanted.encode(), key=id_at)
+        if index in run and id_at(index) == wanted.encode():
+            return index
+    raise _unknown(wanted)
 
 
-def _unknown(value: object) -> KeyError:
-    return KeyError(f"the dataset has no id {value!r}")
+def _unknown(value: object, what: str = "id") -> KeyError:
+    return KeyError(f"the dataset has no {what} {value!r}")
 
 
 def _stored(nodes: Table) -> Arrays:

@@ -1,0 +1,45 @@
+"""A part of a partition: who owns its nodes, and the maps between its indexes and the whole graph's."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array
+from ._columns import Columns
+from ._folder import Json
+from ._ids import find
+
+
+class Part:
+    """Places a part in the whole graph. Its owned nodes have the first local indexes, and its halo the rest."""
+
+    def __init__(self, described: Json, columns: Columns) -> None:
+        self.number: int = described["number"]
+        self.num_parts: int = described["parts"]
+        self.nodes_per_hop: list[int] = list(described["nodes_per_hop"])
+        """The number of owned nodes, then that of each hop of the halo."""
+        self.num_global_nodes: int = described["global_nodes"]
+        self._columns = columns
+
+    def __repr__(self) -> str:
+        return f"Part({self.number} of {self.num_parts}, nodes_per_hop={self.nodes_per_hop})"
+
+    @property
+    def num_owned(self) -> int:
+        return self.nodes_per_hop[0]
+
+    @property
+    def global_index(self) -> Array:
+        """The whole graph's index for each local one."""
+        return self._columns.of_nodes("global_index")
+
+    @property
+    def owner(self) -> Array:
+        """The part that owns each local node."""
+        return self._columns.of_nodes("owner")
+
+    def local_index(self, global_indexes: ArrayLike) -> Array:
+        """Returns the local index for each of the whole graph's, and raises KeyError for a node that is not here."""
+        given = np.asarray(global_indexes)
+        if given.size and given.dtype.kind not in "iu":
+            raise TypeError(f"indexes are integers, not {given.dtype}")
+        return find(self.global_index, given.astype(np.int64), self.nodes_per_hop, "global index")

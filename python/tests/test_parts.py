@@ -1,0 +1,75 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import hopmill
+from support import NODES, run, write
+
+PARTS = 3
+
+
+@pytest.fixture(scope="module")
+def cut(tables):
+    return hopmill.open(tables.partition(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train"))
+
+
+def test_parts_hold_their_share_of_the_graph(tables, cut):
+    assert (cut.num_parts, cut.part, len(cut.assignment)) == (PARTS, None, NODES)
+    for number in range(PARTS):
+        graph = pickle.loads(pickle.dumps(cut.open_part(number)))
+        part, nodes = graph.part, graph.part.global_index
+        assert (part.number, part.num_parts, part.num_global_nodes) == (number, PARTS, NODES)
+        np.testing.assert_array_equal(nodes[: part.num_owned], np.flatnonzero(cut.assignment == number))
+        np.testing.assert_array_equal(part.owner, cut.assignment[nodes])
+        np.testing.assert_array_equal(part.local_index(nodes[::-1]), np.arange(graph.num_nodes)[::-1])
+        np.testing.assert_array_equal(graph.index_of(tables.ids[nodes]), np.arange(graph.num_nodes))
+        np.testing.assert_array_equal(graph.features, tables.features[nodes])
+        np.testing.assert_array_equal(graph.labels, tables.labels[nodes])
+        np.testing.assert_array_equal(graph.in_degree, tables.in_degree[nodes])
+        owned_training = (tables.split == "train") & (cut.assignment == number)
+        np.testing.assert_array_equal(nodes[graph.seeds()], np.flatnonzero(owned_training))
+        csc = graph.csc()
+        np.testing.assert_array_equal(nodes[csc.row], tables.src[csc.edge_ids])
+        np.testing.assert_array_equal(np.repeat(nodes, np.diff(csc.colptr)), tables.dst[csc.edge_ids])
+        absent = np.setdiff1d(np.arange(NODES), nodes)[0]
+        with pytest.raises(KeyError, match=f"no global index {absent}"):
+            part.local_index([nodes[0], absent])
+
+
+def test_a_part_streams_the_whole_graphs_batches(tables, cut, tmp_path):
+    graph = cut.open_part(1)
+    seeds = write(tmp_path / "seeds.parquet", id=graph.ids_of(graph.seeds())[::-1])
+    flags = [f"--seeds={seeds}", "--shuffle=false"]
+    folder = tables.partition(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train") / "parts/part-00001"
+    local, whole = (list(hopmill.stream(g, [-1, -1], batch_size=8, flags=flags)) for g in (folder, tables.prepare()))
+    assert len(local) > 1
+    for got, want in zip(local, whole, strict=True):
+        np.testing.assert_array_equal(graph.part.global_index[got.sample_index], want.sample_index)
+        for name in "edge_src", "edge_dst", "edge_ids", "features", "edge_features", "labels", "seed_ids", "in_degree":
+            np.testing.assert_array_equal(getattr(got, name), getattr(want, name), name)
+
+
+def test_string_ids_and_parts_without_splits(tmp_path):
+    names = [f"n{i}" for i in range(12)]
+    edges = write(tmp_path / "ring.parquet", src=names, dst=names[1:] + names[:1])
+    run("partition", f"--edges={edges}", "--parts=2", "--halo=2", f"--out={tmp_path}/cut")
+    cut = hopmill.open(tmp_path / "cut")
+    for number in range(2):
+        graph = cut.open_part(number)
+        assert graph.part.nodes_per_hop == [6, 1, 1]
+        np.testing.assert_array_equal(graph.seeds(), np.arange(6))
+        ids = graph.ids_of(np.arange(8))
+        np.testing.assert_array_equal(graph.index_of(ids), np.arange(8))
+        np.testing.assert_array_equal(cut.index_of(ids), graph.part.global_index)
+
+
+def test_what_is_not_there_is_named(tables, cut):
+    with pytest.raises(hopmill.Error, match="no part 3; it has 3"):
+        cut.open_part(PARTS)
+    with pytest.raises(hopmill.Error, match="--halo"):
+        hopmill.open(tables.partition("--parts=2", edge_features=False)).open_part(0)
+    with pytest.raises(hopmill.Error, match="is a partition"):
+        cut.batches()
+    with pytest.raises(hopmill.Error, match="is a partition"):
+        cut.csc()
