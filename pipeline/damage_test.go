@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -103,4 +104,10 @@ type storedEdgeFeatures struct {
 type storedSeed struct {
 	Split string `parquet:"split"`
 	Index int64  `parquet:"index"`
+}
+
+func writeManifest(t *testing.T, d *dataset.Dataset) {
+	data, err := json.Marshal(d.Manifest)
+	testutil.NoError(t, err)
+	testutil.WriteFiles(t, d.Dir, map[string]string{dataset.ManifestName: string(data)})
 }
