@@ -1,0 +1,54 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hopmill/hopmill/internal/inputs"
+)
+
+// net is what the cut needs of a net's rows.
+type net struct{ weight, parts int64 }
+
+// inNet is a vertex or a part that a net touches.
+type inNet struct {
+	net    *net
+	member int64
+}
+
+// checkNets reads a hypergraph again, and counts the parts that each net spans.
+func (c *checker) checkNets(ctx context.Context, path string) error {
+	in, err := c.job.Hypergraph.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	nets, spans, pins := map[string]*net{}, map[inNet]bool{}, map[inNet]bool{}
+	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+		vertex, name := c.nodes.ids.indexOf(r.Dst, at, c.IDType), r.Src.ValueStr(at)
+		if vertex < 0 {
+			return fmt.Errorf("id %q is not among the dataset's vertices", r.Dst.ValueStr(at))
+		}
+		n := nets[name]
+		if n == nil {
+			n = &net{weight: int64(weightAt(r.Weight, at))}
+			nets[strings.Clone(name)] = n
+		}
+		if span := (inNet{n, int64(c.parts[vertex])}); !spans[span] {
+			spans[span], n.parts = true, n.parts+1
+		}
+		pins[inNet{n, vertex}] = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if int64(len(pins)) != c.NumEdges {
+		return fmt.Errorf("%s: it has %d pins, and the dataset was made from %d", path, len(pins), c.NumEdges)
+	}
+	var cut, connectivity int64
+	for _, n := range nets {
+		cut, connectivity = cut+n.weight*min(1, n.parts-1), connectivity+n.weight*(n.parts-1)
+	}
+	return c.agreeOnCut(float64(cut), connectivity)
+}
