@@ -55,6 +55,17 @@ func (j Job) inputFiles(ctx context.Context) (files []store.Info) {
 	return files
 }
 
+// refusePart keeps a part of a partition for sampling. Its halo lacks edges, so other results on it would mislead.
+func (j Job) refusePart(ctx context.Context) error {
+	if j.Graph == "" || j.Sample != nil || j.Prepare != nil {
+		return nil
+	}
+	if d, err := dataset.Open(ctx, j.Graph); err == nil && d.Part != nil {
+		return fmt.Errorf("%s is a part of a partition, which can only be sampled (run this on the whole graph)", j.Graph)
+	}
+	return nil
+}
+
 // spareInputs refuses to replace a dataset that holds some of the job's input.
 func (j Job) spareInputs(ctx context.Context, inputs []store.Info) error {
 	old, err := dataset.Open(ctx, j.Out)

@@ -70,6 +70,14 @@ func (j Job) graphTables(s beam.Scope, g transforms.Graph) []transforms.Receipts
 	return tables
 }
 
+// seedTables writes the graph's splits, if it may have any.
+func (j Job) seedTables(s beam.Scope, g transforms.Graph) []transforms.Receipts {
+	if j.Graph == "" && j.splitSources() == 0 {
+		return nil
+	}
+	return []transforms.Receipts{transforms.WriteSeeds(s, g)}
+}
+
 // graph returns the job's graph, and the seeds of its seed tables if it has any.
 func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
 	if j.Graph != "" {

@@ -15,6 +15,8 @@ type Partition struct {
 	transforms.PartitionParams
 	// Halo, if set, also writes each part as a graph of its own.
 	Halo *transforms.HaloParams
+	// Unweighted leaves out a graph file's own weights of edges.
+	Unweighted bool
 	// Pins, if set, says that [Job].Edges is a hypergraph's table of pins. An hMETIS file is known without.
 	Pins *Pins
 }
@@ -30,6 +32,9 @@ func (j Job) validatePartition() error {
 	p, errs := j.Partition, []error(nil)
 	if len(j.NodeParams.Weights) > 0 && len(p.Balance) > 0 && !slices.Contains(p.Balance, "weights") {
 		errs = append(errs, errors.New("--node-weights has no effect unless --balance lists weights"))
+	}
+	if p.Unweighted && (j.EdgeParams.Weight != "" || j.Graph != "" || j.readsHypergraph()) {
+		errs = append(errs, errors.New("--unweighted is for a graph file as --edges, without --weight"))
 	}
 	if j.readsHypergraph() {
 		return errors.Join(append(errs, p.ValidateForHypergraph(), j.validateHypergraph())...)
@@ -60,11 +65,11 @@ func (j Job) partitionTables(s beam.Scope) []transforms.Receipts {
 		p := transforms.PartitionHypergraph(s, j.hypergraph(s), j.Partition.PartitionParams)
 		return []transforms.Receipts{transforms.WriteAssignment(s, p), transforms.WriteNodeWeights(s, p)}
 	}
-	j.EdgeParams.ExactWeights = true
+	j.EdgeParams.ExactWeights = j.EdgeParams.Weight == "" && !j.Partition.Unweighted && graphfile.FormatOf(j.Edges) != ""
 	g, _ := j.graph(s)
 	p := transforms.PartitionGraph(s, g, j.Partition.PartitionParams)
 	tables := []transforms.Receipts{transforms.WriteAssignment(s, p), transforms.WriteNodeWeights(s, p), transforms.WriteNodes(s, g)}
-	if j.Partition.Halo != nil {
+	if tables = append(tables, j.seedTables(s, g)...); j.Partition.Halo != nil {
 		tables = append(tables, transforms.WriteParts(s, p, *j.Partition.Halo))
 	}
 	return tables

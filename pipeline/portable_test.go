@@ -32,8 +32,13 @@ func everyKindOfJob() map[string]Job {
 			Edges: "edges", EdgeParams: transforms.EdgeParams{Features: []string{"w"}}, Nodes: "nodes", NodeParams: features,
 			AnnotateParams: transforms.AnnotateParams{Ratios: []float64{0.8, 0.1, 0.1}, Scale: "standard"}, Sample: sample,
 		},
-		"prepare":  {Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds, Prepare: &Prepare{EdgeTable: true}},
-		"prepared": {Graph: "graph", Seeds: seeds, Sample: sample},
+		"prepare": {Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds, Prepare: &Prepare{EdgeTable: true}},
+		"partition": {
+			Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds,
+			Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2, Balance: []string{"train"}}, Halo: new(transforms.HaloParams)},
+		},
+		"hypergraph": {Edges: "nets.hgr", Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2}}},
+		"prepared":   {Graph: "graph", Seeds: seeds, Sample: sample},
 	}
 }
 

@@ -14,10 +14,7 @@ type Prepare struct {
 
 func (j Job) prepareTables(s beam.Scope) []transforms.Receipts {
 	g, _ := j.graph(s)
-	tables := append(j.graphTables(s, g), transforms.WriteGraph(s, g))
-	if j.Graph != "" || j.splitSources() > 0 {
-		tables = append(tables, transforms.WriteSeeds(s, g))
-	}
+	tables := append(append(j.graphTables(s, g), j.seedTables(s, g)...), transforms.WriteGraph(s, g))
 	if j.Prepare.EdgeTable {
 		tables = append(tables, transforms.WriteIndexedEdges(s, g))
 	}

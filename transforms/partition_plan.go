@@ -30,7 +30,8 @@ const sumExponent = 64
 func surveyOf(s Shard) (found survey, err error) {
 	for e, w := range arr.ValuesAs[float64](s.Weight) {
 		if weights.Check(w, false) != nil {
-			return found, fmt.Errorf("the edge with id %s has weight %v, but a partition takes only finite ones that are not negative", s.EdgeID.ValueStr(e), w)
+			return found, fmt.Errorf("the edge with id %s has weight %v, but a partition takes only finite ones that are not negative "+
+				"(--unweighted leaves out a graph file's weights)", s.EdgeID.ValueStr(e), w)
 		}
 		found.Sum, found.Fractions = found.Sum+math.Ldexp(w, -sumExponent), found.Fractions || w != math.Trunc(w)
 	}

@@ -74,6 +74,8 @@ func divide(ctx context.Context, g partition.Graph, p PartitionParams) (partitio
 	switch p.Method {
 	case methodBlock:
 		parts, err = partition.Block(g.Offsets.Len()-1, g.NodeWeights, p.options())
+	case methodHypergraph:
+		parts, err = leastHalo(ctx, g, p.options())
 	default:
 		return partition.MinCut(ctx, g, p.options())
 	}
@@ -82,6 +84,15 @@ func divide(ctx context.Context, g partition.Graph, p PartitionParams) (partitio
 	}
 	report, err := partition.Evaluate(g, parts, p.options())
 	return partition.Result{Part: parts, Report: report}, err
+}
+
+func leastHalo(ctx context.Context, g partition.Graph, o partition.Options) (*array.Int32, error) {
+	nets, err := partition.Neighborhoods(g)
+	if err != nil {
+		return nil, err
+	}
+	result, err := partition.MinConnectivity(ctx, nets, o)
+	return result.Part, err
 }
 
 // cutOf adds up the user's weights of a shard's cut edges. Of an edge and its reverse, one counts.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -19,6 +21,8 @@ func newPartitionCommand() *cobra.Command {
 		j         = pipeline.Job{Partition: &p}
 		imbalance float64
 		halo      transforms.HaloParams
+		pins      pipeline.Pins
+		pinTable  string
 	)
 	cmd := &cobra.Command{
 		Use:   "partition --edges PATH --parts K --out DIR",
@@ -35,6 +39,12 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 			if p.Imbalance, p.RandomSeed = &imbalance, j.AnnotateParams.RandomSeed; cmd.Flags().Changed("halo") {
 				p.Halo = &halo
 			}
+			if pinTable != "" && j.Edges != "" {
+				return errors.New("the input is one of --edges and --pins")
+			}
+			if pinTable != "" || pins != (pipeline.Pins{}) {
+				j.Edges, p.Pins = cmp.Or(j.Edges, pinTable), &pins
+			}
 			return runJob(cmd.Context(), j)
 		},
 	}
@@ -47,6 +57,11 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 	f.IntVar(&halo.Hops, "halo", 0, "write each part as a graph, with the nodes that reach it within this many `HOPS`")
 	addInputFlags(cmd, &j)
 	f.Lookup("weight").Usage = "`COLUMN` of weights, by which cut edges count"
+	f.BoolVar(&p.Unweighted, "unweighted", false, "leave out the edges' weights that a graph file has")
+	f.StringSliceVar(&j.NodeParams.Weights, "node-weights", nil, "node table `COLUMNS` of whole weights to balance")
+	f.StringVar(&pinTable, "pins", "", "a hypergraph in place of --edges: a table with a row for each pin, or a .hgr file (`PATH`)")
+	f.StringVar(&pins.Net, "net", "", "`COLUMN` of a pin's net (default: a usual name, or 1)")
+	f.StringVar(&pins.Vertex, "vertex", "", "`COLUMN` of a pin's vertex (default: a usual name, or 2)")
 	addLearningFlags(cmd, &j)
 	f.Lookup("random-seed").Usage = "`N` that decides the partition, and every split by ratio"
 	addOutputFlags(cmd, &j)

@@ -66,6 +66,9 @@ func learningLines(d *dataset.Dataset) (lines []string) {
 }
 
 func graphLine(d *dataset.Dataset) string {
+	if nets, ok := d.Statistics["nets"]; ok {
+		return fmt.Sprintf("%s with %s ids, %s, %s", count(d.NumNodes, "vertex", "vertices"), d.IDType, count(nets, "net", "nets"), count(d.NumEdges, "pin", "pins"))
+	}
 	edges, built := d.Statistics["graph_edges"]
 	if !built {
 		return count(d.NumEdges, "edge", "edges")

@@ -33,7 +33,9 @@ the ids, and 32 bytes for each edge of the graph.`,
 				return failure{err}
 			}
 			fmt.Printf("%sthe checksums and invariants hold\n", summary(d))
-			if p.Edges != "" {
+			if d.Partition != nil && p.Edges == "" {
+				fmt.Println("the cut was not recomputed (--edges does that)")
+			} else if p.Edges != "" {
 				fmt.Println("every edge is in", p.Edges)
 			}
 			return nil

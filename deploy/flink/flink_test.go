@@ -28,6 +28,8 @@ var jobs = []struct {
 	{name: "tight", command: "sample --edges community/edges --fanout 5,5 --memory 200KiB"},
 	{name: "like", command: "sample --like example --edges community/edges --nodes community/nodes --seeds community/nodes --inline-features"},
 	{name: "weighted", command: "sample --edges community/edges --weight weight --edge-features weight --scale minmax --fanout 3"},
+	{name: "cut", command: "partition --edges community/edges --nodes community/nodes --features features --ratios 0.6,0.4 " +
+		"--undirected --parts 3 --balance nodes,edges,train --halo 2 --shards 3"},
 	{name: "rmat", command: "generate rmat --scale 15"},
 	{name: "prepared", command: "prepare --edges rmat/edges --undirected --shards 4", killWorker: true},
 	{name: "sampled", command: "sample --graph prepared --fanout 10,5 --batch-size 512 --edge-ids"},
@@ -93,11 +95,11 @@ func (c cluster) restarts() int {
 }
 
 // tables returns the rows, size and checksum of each of a dataset's files.
-func tables(t *testing.T, dir, name string) map[string]dataset.Table {
+func tables(t *testing.T, dir, name string) []dataset.File {
 	d, err := dataset.Open(t.Context(), filepath.Join(dir, name))
 	testutil.NoError(t, err)
 	if len(d.Tables) == 0 {
 		t.Fatalf("%s has no tables", d.Dir)
 	}
-	return d.Tables
+	return d.AllFiles()
 }

@@ -156,7 +156,10 @@ func balanceOf(name string, sums []int64, imbalance float64, saidLimit int64) da
 }
 
 // checkCut counts the cut edges, and the parts to which each node sends.
-func (c *checker) checkCut(context.Context) error {
+func (c *checker) checkCut(ctx context.Context) error {
+	if c.pins != "" {
+		return c.checkNets(ctx, c.pins)
+	}
 	if c.edges == nil {
 		return nil
 	}

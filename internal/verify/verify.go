@@ -19,6 +19,7 @@ type checker struct {
 	featured *featuredEdges
 	edges    *edgeTable
 	parts    []int32 // of each node, in a partition
+	pins     string  // the user's hypergraph, in place of edges
 	// local is set for a part of a partition, and whole if that is being checked too.
 	local *partNodes
 	whole *checker
@@ -43,7 +44,9 @@ func (c *checker) check(ctx context.Context, edges string) error {
 			return err
 		}
 	}
-	if edges != "" {
+	if c.Job["hypergraph"] != nil {
+		c.pins = edges
+	} else if edges != "" {
 		if err := c.readEdges(ctx, edges); err != nil {
 			return err
 		}
