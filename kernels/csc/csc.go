@@ -28,6 +28,9 @@ type Graph struct {
 	EdgeID arrow.Array
 	// Weight is float32 or float64, or nil.
 	Weight arrow.Array
+	// Relation is int32, from 0, and Time is int64. Either may be nil. A node's
+	// edges stand in order of relation, time and edge id.
+	Relation, Time arrow.Array
 }
 
 // Edges is an edge list in columns of one length, without nulls.

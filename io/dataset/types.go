@@ -1,0 +1,27 @@
+package dataset
+
+// NodeType is a kind of node with ids of its own. Its nodes are the table "nodes_" + Name.
+type NodeType struct {
+	Name string `json:"name"`
+	// Its nodes have the indexes from Offset on.
+	Offset   int64  `json:"offset"`
+	NumNodes int64  `json:"num_nodes"`
+	IDType   string `json:"id_type"`
+	// Features and Label are nil if the type has none.
+	Features *Features `json:"features,omitempty"`
+	Label    *Label    `json:"label,omitempty"`
+}
+
+// Relation is a kind of edge. Its place among the manifest's relations is its number.
+type Relation struct {
+	Name string `json:"name"`
+	// Src and Dst name the types of its ends.
+	Src string `json:"src"`
+	Dst string `json:"dst"`
+	// ReverseOf names the relation whose rows it holds reversed, under their edge ids, if it was generated.
+	ReverseOf string `json:"reverse_of,omitempty"`
+	// NumEdges counts its edges in the graph.
+	NumEdges int64 `json:"num_edges"`
+	// Features is nil if its edges have none.
+	Features *Features `json:"features,omitempty"`
+}
