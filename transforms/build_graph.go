@@ -151,7 +151,7 @@ func (a assembleShard) Run(t *flow.Task) error {
 	c := edgesort.Assemble(bounds[key], known.Len(), pieces)
 	parallel := c.Tidy(a.Params.Dedupe)
 	colPtr := arr.Cast(arr.Of(c.ColPtr), arr.IntType(0, int64(c.Len()))) // narrow offsets stay in cache better
-	shard := Shard{known, csc.Graph{First: bounds[key], ColPtr: colPtr, Row: c.Src, EdgeID: c.ID, Weight: c.Weight}}
+	shard := Shard{IDs: known, Graph: csc.Graph{First: bounds[key], ColPtr: colPtr, Row: c.Src, EdgeID: c.ID, Weight: c.Weight}}
 	shard.describe(t, key, extent{Undirected: p.Undirected, Statistics: map[string]int64{"duplicates_dropped": parallel.Dropped, "mirrored_rows": parallel.Mirrored}})
 	t.Emit(shard.block(key))
 	t.Count("nodes", known.Len())

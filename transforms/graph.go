@@ -26,6 +26,8 @@ type Graph struct {
 	lineage
 	shards, nodes, extents, plan beam.PCollection
 	nodeWeights                  beam.PCollection // of kindNodeWeights
+	schema                       beam.PCollection // of kindGraphSchema
+	links                        beam.PCollection // of kindLinks; invalid if the graph is known to have none
 
 	// What Annotate works from; nil where the graph has none, or was read by ReadGraph.
 	nodeRows   *Nodes
@@ -43,6 +45,9 @@ type Shard struct {
 	IDs arrow.Array
 	// Graph's Weight may also be int64, with [EdgeParams].ExactWeights.
 	csc.Graph
+	// Split is a uint8 for each edge: 0 for train and for a table without splits,
+	// 1 for valid and 2 for test. It is nil in a graph without edge splits.
+	Split arrow.Array
 }
 
 // PCollection returns the graph as a PCollection<Shard>.
@@ -62,12 +67,14 @@ const (
 
 func (s Shard) block(key int64) flow.Block {
 	return flow.Block{Kind: kindShard, Key: key, Meta: flow.JSON(s.First), Columns: columns.Of("id", s.IDs).
-		With("colptr", s.ColPtr).With("row", s.Row).With("edge_id", s.EdgeID).With("weight", s.Weight)}
+		With("colptr", s.ColPtr).With("row", s.Row).With("edge_id", s.EdgeID).With("weight", s.Weight).
+		With("relation", s.Relation).With("time", s.Time).With("split", s.Split)}
 }
 
 func shardOf(b flow.Block) Shard {
-	return Shard{b.Get("id"), csc.Graph{
+	return Shard{IDs: b.Get("id"), Split: b.Get("split"), Graph: csc.Graph{
 		First: flow.MetaOf[int64](b), ColPtr: b.Get("colptr"), Row: b.Get("row"), EdgeID: b.Get("edge_id"), Weight: b.Get("weight"),
+		Relation: b.Get("relation"), Time: b.Get("time"),
 	}}
 }
 
@@ -112,6 +119,7 @@ func (s Shard) describe(t *flow.Task, key int64, e extent) {
 func newGraph(b flow.Builder, l lineage, described flow.Output) Graph {
 	g := Graph{lineage: l, extents: described.Only(kindExtent)}
 	g.plan = b.Once(layOut{}, g.extents).Only(kindPlan)
+	g.schema = b.Once(describeGraph{}, g.extents).Only(kindGraphSchema)
 	g.shards, g.nodes = described.Only(kindShard), described.Only(kindNodes)
 	g.nodeTable, g.nodeWeights = tableSource{rows: g.nodes}, described.Only(kindNodeWeights)
 	return g

@@ -56,7 +56,7 @@ func (w *partWriter) ids(nodes []int32) arrow.Array {
 func (w *partWriter) writeGraph() error {
 	statistics := w.manifest.Statistics
 	for edges := range w.part.Shards(blockRows) {
-		shard := Shard{w.ids(w.part.Global[edges.First:][:edges.ColPtr.Len()-1]), edges}
+		shard := Shard{IDs: w.ids(w.part.Global[edges.First:][:edges.ColPtr.Len()-1]), Graph: edges}
 		if err := w.add(stageShard(w.task, shard.block(0).Columns)); err != nil {
 			return err
 		}

@@ -40,6 +40,12 @@ type Manifest struct {
 	// NumEdges counts the input rows used. The statistic "graph_edges" counts
 	// the edges after reversal, deduplication and dropping loops.
 	NumEdges int64 `json:"num_edges"`
+	// NodeTypes and Relations are nil unless the graph is typed. They then hold the
+	// id types, features and labels, in place of the fields for those here.
+	NodeTypes []NodeType `json:"node_types,omitempty"`
+	Relations []Relation `json:"relations,omitempty"`
+	// Time is nil unless the edges have times.
+	Time *Time `json:"time,omitempty"`
 	// NodeFeatures, EdgeFeatures and Label are nil if there are none.
 	NodeFeatures *Features `json:"node_features,omitempty"`
 	EdgeFeatures *Features `json:"edge_features,omitempty"`

@@ -25,3 +25,12 @@ type Relation struct {
 	// Features is nil if its edges have none.
 	Features *Features `json:"features,omitempty"`
 }
+
+// Time says what the int64 times of edges and seeds count.
+type Time struct {
+	// Unit is "ns" for nanoseconds, or "" for integers that are as the tables gave them.
+	Unit string `json:"unit"`
+	// Dated says that some were given as dates or timestamps, or that numbers had a
+	// unit. Times then count from the start of 1970 in UTC.
+	Dated bool `json:"dated"`
+}
