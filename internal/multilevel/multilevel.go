@@ -1,34 +1,119 @@
 // Package multilevel partitions a graph so that few edges are cut.
+//
+// It follows the deep multilevel scheme of Gottesbüren, Heuer, Sanders, Schulz
+// and Seemaier (2021). The graph is coarsened once, whatever the number of
+// parts. On the way back, parts are bisected as soon as they have enough nodes,
+// and all are refined together on every level.
 package multilevel
 
 import (
 	"context"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/coarsen"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/multilevel/pool"
+	"github.com/hopmill/hopmill/internal/multilevel/refine"
+	"github.com/hopmill/hopmill/internal/rng"
 )
 
-// Partition fills the parts one after another in breadth-first order.
-func Partition(ctx context.Context, g *graph.Graph, limits balance.Weights) ([]int32, error) {
-	part, seen := make([]int32, g.N()), make([]bool, g.N())
-	var order []int32
-	for root, next := int32(0), 0; int(root) < g.N(); root++ {
-		if !seen[root] {
-			order, seen[root] = append(order, root), true
+// problem is what all the runs on a graph share.
+type problem struct {
+	Config
+	g         *graph.Graph
+	limits    balance.Weights // the same for each part
+	totals    []int64
+	skewed    bool
+	splitters pool.Pool[splitter]
+}
+
+// solution is a partition of the whole graph.
+type solution struct {
+	part  []int32
+	score balance.Score
+}
+
+// Partition returns the part of each node. There are as many parts as limits
+// has, and all must have the same limits. It fails only if ctx is done.
+func Partition(ctx context.Context, g *graph.Graph, limits balance.Weights, c Config, key rng.Key) ([]int32, error) {
+	part := make([]int32, g.N())
+	switch k := limits.Len(); {
+	case k >= g.N():
+		for u := range part {
+			part[u] = int32(u)
 		}
-		for ; next < len(order); next++ {
-			neighbors, _ := g.Edges(order[next])
-			for _, v := range neighbors {
-				if !seen[v] {
-					order, seen[v] = append(order, v), true
-				}
+	case k > 1:
+		p := &problem{Config: c, g: g, limits: limits, totals: g.Weights.Totals(), skewed: g.Skewed()}
+		part = p.evolve(ctx, key).part
+	}
+	return part, ctx.Err()
+}
+
+// coarsestNodes is the size from which bisection, with hierarchies of its own, takes over.
+const coarsestNodes = 2000
+
+func (p *problem) coarsening(scheme coarsen.Scheme, nodes int) coarsen.Options {
+	return coarsen.Options{Nodes: nodes, Scheme: scheme, Rounds: p.ClusterRounds, Growth: p.Growth, SparsifyFrom: p.SparsifyFrom}
+}
+
+// scheme returns how run i coarsens. The first does what suits the graph, and the others vary.
+func (p *problem) scheme(i int) coarsen.Scheme {
+	if graph.T[3] > 0 {
+		return coarsen.Scheme(graph.T[3] - 1)
+	}
+	schemes := []coarsen.Scheme{coarsen.Sweep, coarsen.Propagate, coarsen.Match, coarsen.Match}
+	if p.skewed || len(p.g.Neighbors) > 10*p.g.N() {
+		schemes = []coarsen.Scheme{coarsen.Propagate, coarsen.Propagate, coarsen.Match, coarsen.Propagate}
+	}
+	return schemes[i%len(schemes)]
+}
+
+// run partitions the graph from scratch.
+func (p *problem) run(ctx context.Context, scheme coarsen.Scheme, key rng.Key) solution {
+	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, p.coarsening(scheme, graph.T[4]), key)
+	if graph.Trace != nil {
+		graph.Trace("coarsened")
+	}
+	return p.uncoarsen(ctx, levels, make([]int32, levels[len(levels)-1].N()), []int32{int32(p.limits.Len())}, key)
+}
+
+// uncoarsen carries a partition of the coarsest level to the finest, freeing
+// the levels as it goes. Part i is still to become spans[i] parts.
+func (p *problem) uncoarsen(ctx context.Context, levels []coarsen.Level, part, spans []int32, key rng.Key) solution {
+	var refiner refine.Refiner
+	refiner.Reserve(p.g.N())
+	refinement := p.Mesh
+	if p.skewed {
+		refinement = p.Network
+	}
+	var score balance.Score
+	for i := len(levels) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		g, key := levels[i].Graph, key.With(int64(i))
+		if levels[i].Coarse != nil {
+			part = levels[i].Project(part)
+		}
+		levels[i] = coarsen.Level{}
+		for len(spans) < p.limits.Len() && (i == 0 || len(spans) == 1 || 2*len(spans)*p.NodesPerPart <= g.N()) && ctx.Err() == nil {
+			spans = p.split(ctx, g, part, spans, key.With(int64(len(spans))))
+		}
+		if graph.Trace != nil {
+			graph.Trace("split")
+		}
+		if i == 0 && p.skewed && g.Weights.C == 1 && graph.T[9] == 0 {
+			if core := p.coreFirst(); cutsLess(g, core, part) {
+				part = core
 			}
 		}
+		limits := p.limitsOf(spans)
+		if i > 0 {
+			limits = limits.Loosen(g.Weights)
+		}
+		score = refiner.Refine(ctx, g, part, limits, refinement, key)
 	}
-	for i, u := range order {
-		part[u] = int32(i * limits.Len() / g.N())
+	if ctx.Err() == nil && (score.Excess > 0 || refiner.HasEmptyPart()) {
+		gain := func(u, to int32) int64 { return p.g.Gain(part, u, to) }
+		balance.Repair(ctx, balance.NewLoads(p.g.Weights, part, p.limits), part, balance.Objective{Gain: gain})
+		score = refiner.Refine(ctx, p.g, part, p.limits, refinement, key)
 	}
-	gain := func(u, to int32) int64 { return g.Gain(part, u, to) }
-	balance.Repair(ctx, balance.NewLoads(g.Weights, part, limits), part, balance.Objective{Gain: gain})
-	return part, ctx.Err()
+	return solution{part, score}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/multilevel"
+	"github.com/hopmill/hopmill/internal/rng"
 )
 
 // Result is a partition with its figures.
@@ -33,7 +34,8 @@ func MinCut(ctx context.Context, g Graph, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	part, err := multilevel.Partition(ctx, in.undirected(), o.limits(in.nodes))
+	config := []func() multilevel.Config{Default: multilevel.Default, Fast: multilevel.Fast, Quality: multilevel.Quality}[o.Preset]()
+	part, err := multilevel.Partition(ctx, in.undirected(), o.limits(in.nodes), config, rng.Root(int64(o.RandomSeed), "partition"))
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,5 +1,7 @@
 package balance
 
+import "cmp"
+
 // Loads follows the weights of parts as nodes move. Reading it from several
 // goroutines is safe while none moves a node.
 type Loads struct {
@@ -16,21 +18,40 @@ type Loads struct {
 // NewLoads weighs the parts of a partition, which has as many as limits has.
 // It shares nodes and limits, and does not keep part.
 func NewLoads(nodes Weights, part []int32, limits Weights) *Loads {
-	k := limits.Len()
-	l := &Loads{nodes, nodes.Group(part, k), limits, make([]int32, k), make([]float64, nodes.C)}
-	for _, p := range part {
-		l.Sizes[p]++
-	}
-	for c, total := range l.Parts.Totals() {
-		l.unit[c] = 1 / float64(max(total, 1))
-	}
+	l := new(Loads)
+	l.Reset(nodes, part, limits)
 	return l
 }
+
+// Reset is [NewLoads] in the memory of l, which may be zero.
+func (l *Loads) Reset(nodes Weights, part []int32, limits Weights) {
+	k, n := limits.Len(), nodes.C
+	*l = Loads{nodes, Weights{n, zeros(l.Parts.Values, k*n)}, limits, zeros(l.Sizes, k), zeros(l.unit, n)}
+	for lo, hi := 0, 0; lo < len(part); lo = hi { // a run of one part is summed in registers
+		p := part[lo]
+		for hi < len(part) && part[hi] == p {
+			hi++
+		}
+		l.Sizes[p] += int32(hi - lo)
+		for c := range n {
+			var sum int64
+			for u := lo; u < hi; u++ {
+				sum += nodes.Values[u*n+c]
+			}
+			l.Parts.Values[int(p)*n+c] += sum
+		}
+	}
+	for c := range n {
+		l.unit[c] = 1 / float64(max(l.Parts.total(c), 1))
+	}
+}
+
+func zeros[T any](buffer []T, n int) []T { return append(buffer[:0], make([]T, n)...) }
 
 // CopyFrom makes l, which may be zero, equal to from, and independent of it.
 func (l *Loads) CopyFrom(from *Loads) {
 	parts := Weights{from.Parts.C, append(l.Parts.Values[:0], from.Parts.Values...)}
-	*l = Loads{from.Nodes, parts, from.Limits, append(l.Sizes[:0], from.Sizes...), from.unit}
+	*l = Loads{from.Nodes, parts, from.Limits, append(l.Sizes[:0], from.Sizes...), append(l.unit[:0], from.unit...)}
 }
 
 // K returns the number of parts.
@@ -139,4 +160,20 @@ func (l *Loads) transfer(c int, w int64, from, to int32) float64 {
 func (l *Loads) square(over int64, c int) float64 {
 	share := float64(max(over, 0)) * l.unit[c]
 	return float64(share * share)
+}
+
+// Score ranks partitions: by [Loads.Excess], and then by cost.
+type Score struct {
+	Excess float64
+	Cost   int64
+}
+
+// Less reports whether s is the better score.
+func (s Score) Less(t Score) bool {
+	return s.Excess < t.Excess || s.Excess == t.Excess && s.Cost < t.Cost
+}
+
+// Compare orders scores, the best first.
+func (s Score) Compare(t Score) int {
+	return cmp.Or(cmp.Compare(s.Excess, t.Excess), cmp.Compare(s.Cost, t.Cost))
 }

@@ -62,13 +62,16 @@ func (w Weights) Subtract(i int32, less []int64) {
 func (w Weights) Totals() []int64 {
 	totals := make([]int64, w.C)
 	for c := range totals {
-		var sum int64
-		for i := c; i < len(w.Values); i += w.C {
-			sum += w.Values[i]
-		}
-		totals[c] = sum
+		totals[c] = w.total(c)
 	}
 	return totals
+}
+
+func (w Weights) total(c int) (sum int64) {
+	for i := c; i < len(w.Values); i += w.C {
+		sum += w.Values[i]
+	}
+	return sum
 }
 
 // Group returns the weights of n groups, where index i belongs to group[i].
@@ -112,4 +115,35 @@ func (w Weights) Limits(k int, imbalance float64) Weights {
 		limit[c] = Limit(total, k, imbalance)
 	}
 	return Repeat(k, limit...)
+}
+
+// Mix returns one weight for each index, in the memory of buffer: the sum of
+// its shares of the totals, in units of 2^-40.
+func (w Weights) Mix(buffer []int64) []int64 {
+	mixed := mem.Resize(buffer[:0], w.Len())
+	clear(mixed)
+	for c, total := range w.Totals() {
+		unit := (1 << 40) / float64(max(total, 1))
+		for i := range mixed {
+			mixed[i] += int64(float64(w.Values[i*w.C+c]) * unit)
+		}
+	}
+	return mixed
+}
+
+// Loosen returns limits w for a coarse graph, whose nodes may be too heavy to
+// meet them: they leave each part room for at least one average node.
+func (w Weights) Loosen(nodes Weights) Weights {
+	loose := NewWeights(w.Len(), w.C)
+	for c := range w.C {
+		total, capacity := nodes.total(c), 0.0
+		for i := c; i < len(w.Values); i += w.C {
+			capacity += float64(w.Values[i])
+		}
+		spare := int64(min((capacity-float64(total))/float64(w.Len()), MaxTotal))
+		for i := c; i < len(w.Values); i += w.C {
+			loose.Values[i] = w.Values[i] + max(0, total/int64(nodes.Len())-spare)
+		}
+	}
+	return loose
 }

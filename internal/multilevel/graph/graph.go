@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/rng"
 )
 
 // Graph lists each edge at both its ends. It has no loops, and may have parallel edges.
@@ -70,4 +71,55 @@ func Runs(offsets []int64, size int) []int32 {
 		bounds = append(bounds, int32(lo))
 	}
 	return bounds
+}
+
+// Cut returns the weight of the edges between parts.
+func (g *Graph) Cut(part []int32) (cut int64) {
+	for u, own := range part {
+		neighbors, weights := g.Edges(int32(u))
+		for i, v := range neighbors {
+			if w := Weight(weights, i); part[v] != own {
+				cut += w
+			}
+		}
+	}
+	return cut / 2
+}
+
+// Skewed reports whether degrees vary as in a network with hubs, and not as in a mesh or a road map.
+func (g *Graph) Skewed() bool {
+	var squares float64
+	step := 1 + g.N()>>16
+	for u := 0; u < g.N(); u += step {
+		d := float64(g.Degree(int32(u)))
+		squares += float64(d * d)
+	}
+	m := float64(len(g.Neighbors))
+	return squares*float64(step)*float64(g.N()) > 1.4*m*m
+}
+
+// Induce makes g the subgraph of whole on some nodes, which must be all of one
+// part, and reuses its memory. position gives each node's place in its part.
+func (g *Graph) Induce(whole *Graph, nodes, part, position []int32) {
+	g.Offsets, g.Neighbors, g.EdgeWeights = append(g.Offsets[:0], 0), g.Neighbors[:0], g.EdgeWeights[:0]
+	g.Weights = balance.Weights{C: whole.Weights.C, Values: g.Weights.Values[:0]}
+	for _, u := range nodes {
+		neighbors, weights := whole.Edges(u)
+		for i, v := range neighbors {
+			if part[v] == part[u] {
+				g.Neighbors = append(g.Neighbors, position[v])
+				g.EdgeWeights = append(g.EdgeWeights, int32(Weight(weights, i)))
+			}
+		}
+		g.Offsets = append(g.Offsets, int64(len(g.Neighbors)))
+		g.Weights.Values = append(g.Weights.Values, whole.Weights.Of(u)...)
+	}
+}
+
+// Shuffle puts nodes in a random order.
+func Shuffle(nodes []int32, random *rng.Stream) {
+	for i := len(nodes) - 1; i > 0; i-- {
+		j := random.Uint64() >> 32 * uint64(i+1) >> 32
+		nodes[i], nodes[j] = nodes[j], nodes[i]
+	}
 }

@@ -14,11 +14,12 @@ type Tally[V Number] struct {
 	sums []V
 	keys []int32
 	used int
+	n    int
 }
 
 // Grow makes room for keys in [0, n). The tally must be clear.
 func (t *Tally[V]) Grow(n int) {
-	if n > len(t.sums) {
+	if t.n = n; n > len(t.sums) {
 		t.sums, t.keys = mem.Make[V](n), make([]int32, n+1)
 	}
 }
@@ -35,32 +36,48 @@ func (t *Tally[V]) Add(key int32, rating V) {
 
 // AddLabels adds ratings[i], or 1 if ratings is nil, to the sum of label[at[i]].
 func (t *Tally[V]) AddLabels(label, at, ratings []int32) {
+	if len(at) > t.n {
+		t.addMany(label, at, ratings)
+		return
+	}
 	sums, keys, used := t.sums, t.keys, t.used
-	if ratings == nil {
-		for _, v := range at {
-			key := label[v]
-			sum := sums[key]
-			keys[used], sums[key] = key, sum+1
-			if sum == 0 {
-				used++
-			}
+	for i, v := range at {
+		key, rating := label[v], V(1)
+		if i < len(ratings) {
+			rating = V(ratings[i])
 		}
-	} else {
-		ratings = ratings[:len(at)]
-		for i, v := range at {
-			key := label[v]
-			sum := sums[key]
-			keys[used], sums[key] = key, sum+V(ratings[i])
-			if sum == 0 {
-				used++
-			}
+		sum := sums[key]
+		if sums[key] = sum + rating; sum == 0 {
+			keys[used] = key
+			used++
 		}
 	}
 	t.used = used
 }
 
-// Keys returns the keys that have a sum, in the order of their first ratings.
-// They are valid until the tally is cleared.
+// addMany is for more ratings than keys, where it pays to list the keys afterward.
+func (t *Tally[V]) addMany(label, at, ratings []int32) {
+	sums := t.sums[:t.n]
+	if ratings == nil {
+		for _, v := range at {
+			sums[label[v]]++
+		}
+	} else {
+		for i, rating := range ratings[:len(at)] {
+			sums[label[at[i]]] += V(rating)
+		}
+	}
+	used := 0
+	for key, sum := range sums {
+		if t.keys[used] = int32(key); sum != 0 {
+			used++
+		}
+	}
+	t.used = used
+}
+
+// Keys returns the keys that have a sum, in an order that depends only on the
+// calls made since the last [Tally.Grow]. They are valid until the tally is cleared.
 func (t *Tally[V]) Keys() []int32 { return t.keys[:t.used] }
 
 // Get returns the sum of key, or 0.

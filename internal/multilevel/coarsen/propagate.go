@@ -1,0 +1,108 @@
+package coarsen
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/par"
+)
+
+const (
+	// Nodes of like degree are spread over this many batches.
+	batchesPerDegree = 8
+	degreeClasses    = 16
+	// maxRated is how many of a hub's neighbors it rates.
+	maxRated = 256
+)
+
+// propagate is size-constrained label propagation (Meyerhenke, Sanders and
+// Schulz, 2014), from low degrees to high. The nodes of a batch choose in
+// parallel, from the same state, and then move in order.
+func (c *Coarsener) propagate(ctx context.Context, rounds int) {
+	starts := c.batches()
+	for range rounds {
+		moved, salt := 0, uint32(c.key.Uint64())
+		for b := 0; b+1 < len(starts) && ctx.Err() == nil; b++ {
+			nodes, choices := c.order[starts[b]:starts[b+1]], c.spot[starts[b]:starts[b+1]]
+			if len(nodes) == 0 {
+				continue
+			}
+			size := runSize / 4 / (4 + min(c.g.Degree(nodes[0]), maxRated))
+			c.workers.Each(par.Chunks(len(nodes), size), func(w *worker, run int) {
+				w.ratings.Grow(c.g.N())
+				for i, hi := par.Chunk(len(nodes), size, run); i < hi; i++ {
+					choices[i] = c.choose(w, nodes[i], salt)
+				}
+			})
+			moved += c.follow(nodes, choices)
+		}
+		if moved <= c.g.N()/50 {
+			break
+		}
+	}
+}
+
+// batches sorts the nodes into batches, in order, and returns where each starts.
+func (c *Coarsener) batches() []int {
+	salt, batch := uint32(c.key.Uint64()), c.spot
+	starts := make([]int, degreeClasses*batchesPerDegree+2)
+	for u := range batch {
+		class := min(bits.Len(uint(c.g.Degree(int32(u)))), degreeClasses-1)
+		batch[u] = int32(class*batchesPerDegree) + int32(scramble(int32(u), salt)>>16%batchesPerDegree)
+		starts[batch[u]+2]++
+	}
+	for b := 2; b < len(starts); b++ {
+		starts[b] += starts[b-1]
+	}
+	for u, b := range batch {
+		c.order[starts[b+1]] = int32(u)
+		starts[b+1]++
+	}
+	return starts[:len(starts)-1]
+}
+
+// choose returns the cluster with room that u is most tied to, or -1 if that is its own.
+func (c *Coarsener) choose(w *worker, u int32, salt uint32) int32 {
+	maxRated := graph.T[10]
+	neighbors, weights := c.g.Edges(u)
+	if len(neighbors) > maxRated {
+		if !c.alone(u) {
+			return -1
+		}
+		skip := int(scramble(u, salt)) % (len(neighbors) - maxRated)
+		if neighbors = neighbors[skip:][:maxRated]; weights != nil {
+			weights = weights[skip:]
+		}
+	}
+	if c.bulk[u] >= c.limit {
+		return -1
+	}
+	w.ratings.AddLabels(c.label, neighbors, weights)
+	salt += uint32(u) * 0x2545f491
+	best, highest := int32(-1), w.ratings.Get(c.label[u])<<16|0xffff
+	for _, label := range w.ratings.Keys() {
+		if rating := w.ratings.Get(label)<<16 | int64(scramble(label, salt)>>16); rating > highest && c.fits(u, label) {
+			best, highest = label, rating
+		}
+	}
+	w.ratings.Clear()
+	return best
+}
+
+// follow moves nodes to the clusters that they chose, where those still exist and have room.
+func (c *Coarsener) follow(nodes, choices []int32) (moved int) {
+	for i, to := range choices {
+		if to < 0 {
+			continue
+		}
+		if c.clusters[to].size == 0 {
+			to = c.label[to]
+		}
+		if u := nodes[i]; to != c.label[u] && c.fits(u, to) {
+			c.join(u, to)
+			moved++
+		}
+	}
+	return moved
+}

@@ -1,0 +1,4 @@
+package graph
+
+var T = [20]int{50, 30, 1, 0, 2000, 100, 64, 50, 5, 0, 256}
+var Trace func(format string, args ...any)

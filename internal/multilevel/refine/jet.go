@@ -1,0 +1,129 @@
+package refine
+
+import (
+	"context"
+
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
+)
+
+// wish is a move that a node proposes. The zero value is none.
+type wish struct {
+	gain float32
+	to   int32 // plus 1
+}
+
+const maxJetSteps = 64
+
+// jet is label propagation that ignores the limits and accepts small losses,
+// with a rebalancing after each step, and ends in the best state that it saw
+// (Gilbert, Madduri, Boman and Rajamanickam, 2024). That lets a dense region
+// take the place of sparse ones, which no sequence of balanced moves finds.
+func (r *Refiner) jet(ctx context.Context, temperature int, o Options) {
+	r.forget()
+	best, budget := r.score(), r.spent+o.Propagation.on(r.g)
+	for step, idle := 0, 0; step < maxJetSteps && idle < o.Patience && r.spent < budget && ctx.Err() == nil; step++ {
+		locked := len(r.moves)
+		if r.jetStep(temperature); len(r.moves)+locked == 0 {
+			break
+		}
+		r.rebalance()
+		idle++
+		if score := r.score(); !best.Less(score) {
+			if score.Excess < best.Excess/2 || best.Cost-score.Cost > best.Cost/o.Tolerance {
+				idle = 0
+			}
+			best = score
+			r.forget()
+		}
+		if graph.Trace != nil && graph.T[19] > 0 {
+			graph.Trace("        step %d cand %d moves %d cut %d", step, len(r.candidates), len(r.moves), r.cut)
+		}
+	}
+	r.unlock()
+	r.rewind()
+}
+
+func (r *Refiner) unlock() {
+	for _, m := range r.moves {
+		r.flags[m.node] &^= isLocked
+	}
+	r.moves = r.moves[:0]
+}
+
+func tempted(gain, own int64, temperature int) bool {
+	return gain >= 0 || -100*gain < int64(temperature)*own
+}
+
+// jetStep makes the moves that would not lose if all better proposals were granted.
+func (r *Refiner) jetStep(temperature int) {
+	r.candidates = r.candidates[:0]
+	for _, u := range r.boundary {
+		if t := &r.ties[u]; r.flags[u]&isLocked == 0 && tempted(t.gain(), t.own, temperature) {
+			r.candidates = append(r.candidates, u)
+			r.wishes[u] = wish{float32(t.gain()), t.target + 1}
+			r.spent += 2 * r.g.Degree(u)
+		}
+	}
+	r.unlock()
+	if r.setPrices() {
+		r.each(r.candidates, func(w *worker, nodes []int32) {
+			for _, u := range nodes {
+				r.reconsider(w, u, temperature)
+			}
+		})
+	}
+	r.each(r.candidates, func(_ *worker, nodes []int32) {
+		for _, u := range nodes {
+			if to := r.wishes[u].to - 1; to >= 0 && r.gainInTurn(u) >= r.toll(u, to) {
+				r.flags[u] |= isLocked
+			}
+		}
+	})
+	for _, u := range r.candidates {
+		if r.flags[u]&isLocked != 0 {
+			r.moves = append(r.moves, move{u, r.wishes[u].to - 1})
+		}
+		r.wishes[u] = wish{}
+	}
+	r.spareLastNodes()
+	for _, m := range r.moves {
+		r.journal = append(r.journal, move{m.node, r.part[m.node]})
+	}
+	r.placeAll(r.moves)
+}
+
+// spareLastNodes drops the moves that could empty a part.
+func (r *Refiner) spareLastNodes() {
+	sizes, kept := r.loads.Sizes, r.moves[:0]
+	for _, m := range r.moves {
+		if from := r.part[m.node]; sizes[from] > 1 {
+			sizes[from]--
+			kept = append(kept, m)
+		} else {
+			r.flags[m.node] &^= isLocked
+		}
+	}
+	for _, m := range kept {
+		sizes[r.part[m.node]]++
+	}
+	r.moves = kept
+}
+
+// gainInTurn returns the gain of u's wish, once its neighbors with better ones have moved.
+func (r *Refiner) gainInTurn(u int32) (gain int64) {
+	neighbors, weights := r.g.Edges(u)
+	mine, from, to := r.wishes[u], r.part[u], r.wishes[u].to-1
+	for i, v := range neighbors {
+		p, w := r.part[v], graph.Weight(weights, i)
+		if other := r.wishes[v]; other.to != 0 && (other.gain > mine.gain || other.gain == mine.gain && v < u) {
+			p = other.to - 1
+		}
+		if p == to {
+			gain += w
+		}
+		if p == from {
+			gain -= w
+		}
+	}
+	return gain
+}
