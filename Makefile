@@ -5,7 +5,7 @@ FLINK := $(CACHE)/flink-$(firstword $(shell cksum deploy/flink/pom.xml))
 
 GOLANGCI_LINT := v2.15.0
 
-.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-scaling
+.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-graphs bench-scaling
 
 build:
 	go build -o bin/hopmill ./cmd/hopmill
@@ -87,12 +87,18 @@ $(CACHE)/lint/installed: requirements-lint.txt
 bench: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(BENCH)/paddle/bin/python
 	go build -o bin/worker ./bench/worker
 	$(BENCH)/pyg/bin/python bench/run.py --binaries bin --cache $(BENCH) $(TASKS)
-	$(if $(TASKS),,$(MAKE) bench-partition)
+	$(if $(TASKS),,$(MAKE) bench-partition bench-graphs)
 
 # ROWS chooses rows, runs and peers, as in: make bench-partition ROWS="--runs 1 --without Mt-KaHyPar B8 cuts"
 bench-partition: build $(BENCH)/partition/bin/python
 	go build -o bin/partition_worker ./bench/partition_worker
 	$(BENCH)/partition/bin/python bench/partition.py --binaries bin --cache $(BENCH) $(ROWS)
+
+# It needs a C++ compiler and Boost's graph headers. As in: make bench-graphs ROWS="--runs 1 --peers 1 forest-B"
+bench-graphs: build $(BENCH)/networkit/bin/python
+	go build -o bin/graph_worker ./bench/graph_worker
+	$(CXX) -O3 -march=native -DNDEBUG -o bin/graph_peers bench/graph_peers.cc
+	$(BENCH)/networkit/bin/python bench/graphs.py --binaries bin --cache $(BENCH) $(ROWS)
 
 bench-scaling: build $(BENCH)/pyg/bin/python
 	$(BENCH)/pyg/bin/python bench/scaling.py bin/hopmill $(BENCH)/data
@@ -101,6 +107,9 @@ CONDA := micromamba create --yes --quiet --channel conda-forge python=3.11 pyarr
 
 $(BENCH)/pyg/bin/python:
 	$(CONDA) --prefix $(BENCH)/pyg 'pyg-lib=0.4.0=cpu*' 'pytorch=2.7.1=cpu*' pytorch_geometric scipy
+
+$(BENCH)/networkit/bin/python:
+	$(CONDA) --prefix $(BENCH)/networkit networkit scipy
 
 $(BENCH)/dgl/bin/python:
 	$(CONDA) --prefix $(BENCH)/dgl 'dgl=2.3.0=py311h1772aec_0' 'pytorch=2.3.1=cpu*' 'torchdata<0.10' pandas pydantic pyyaml

@@ -1,0 +1,122 @@
+"""Runs hopmill's spanning forest and coloring beside their peers, and prints the table.
+
+A worker is started with: FOLDER GRAPH SETTING. It loads the graph and prints a line. For each file name that it then
+reads, it runs once, writes its result to that file, and prints its seconds and the result's length. A result is a
+color for each node, the positions of a forest's edges, or from a Python peer their weights.
+"""
+
+import argparse
+import importlib.metadata
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import partition_inputs
+import pyarrow.parquet as pq
+from checks import require
+from partition import header, met, row
+from sides import CORES, Workers
+
+# For each row: its title, its input, and its floor and target beside the first peer.
+ROWS = {
+    "forest-A": ("Spanning forest, R-MAT", "A", 4, 10),
+    "forest-B": ("Spanning forest, grid", "B", 2, 4),
+    "color-A": ("Coloring, R-MAT", "A", 1, 2),
+}
+
+
+@dataclass
+class Side:
+    title: str
+    command: list[str]
+    setting: str
+    check: Callable[[Path], None]
+
+
+class Input:
+    """A graph in its files, and the checks of results on it."""
+
+    def __init__(self, hopmill: Path, folder: Path, name: str) -> None:
+        self.graph, stem = partition_inputs.generated(hopmill, folder, name), folder / name
+        if not stem.with_suffix(".weight").exists():
+            edges = pq.read_table(stem / "edges")
+            ends = np.concatenate([edges["src"].to_numpy(), edges["dst"].to_numpy()])
+            src, dst = np.split(np.unique(ends, return_inverse=True)[1].astype(np.int32), 2)
+            for suffix, values in {".src": src, ".dst": dst, ".weight": edges["weight"].to_numpy()}.items():
+                values.astype(np.float32 if suffix == ".weight" else np.int32).tofile(stem.with_suffix(suffix))
+        self.weight = np.fromfile(stem.with_suffix(".weight"), np.float32)
+        self.forests: list[np.typing.NDArray[np.int32]] = []
+        self.colors = 0
+
+    def same_edges(self, path: Path) -> None:
+        self.forests[1:] = [np.sort(np.fromfile(path, np.int32))]
+        require(np.array_equal(self.forests[0], self.forests[-1]), "the forests differ")
+
+    def same_weights(self, path: Path) -> None:
+        """All minimum forests have the same weights. A sparse matrix leaves out those of 0."""
+        got, want = np.fromfile(path, np.float32), self.weight[self.forests[0]]
+        require(np.array_equal(np.sort(got[got != 0]), np.sort(want[want != 0])), "the forests' weights differ")
+
+    def proper(self, path: Path) -> None:
+        colors = np.fromfile(path, np.int32)
+        require(2 * self.graph.cut(colors) == len(self.graph.neighbors), "adjacent nodes share a color")
+        self.colors = len(np.unique(colors))
+
+
+def sides(task: str, binaries: Path, data: Input) -> list[Side]:
+    ours, cpp = [str(binaries / "graph_worker")], [str(binaries / "graph_peers")]
+    if task.startswith("color"):
+        boost = f"Boost {subprocess.check_output(cpp, text=True).strip()}, largest first"
+        return [Side("hopmill", ours, "color", data.proper), Side(boost, cpp, "boost", data.proper)]
+    python = [sys.executable, str(Path(__file__).with_name("graph_peers.py"))]
+    return [
+        Side("hopmill", ours, "forest", data.same_edges),
+        Side("serial C++ Kruskal, `std::sort`", cpp, "sort", data.same_edges),
+        Side("serial C++ Kruskal, radix sort", cpp, "radix", data.same_edges),
+        *(
+            Side(f"{name} {importlib.metadata.version(name)}", python, name.lower(), data.same_weights)
+            for name in ("scipy", "NetworKit")
+        ),
+    ]
+
+
+def compare(task: str, binaries: Path, folder: Path, runs: int, peers: int) -> None:
+    title, name, *goals = ROWS[task]
+    data = Input(binaries / "hopmill", folder, name)
+    all_sides = sides(task, binaries, data)[: 1 + peers]
+    workers = [Workers(s.command, folder, name, s.setting, (1, CORES), s.check) for s in all_sides]
+    rounds = [[(w.run().seconds, data.colors) for w in workers] for _ in range(runs + 1)][1:]  # the first warms up
+    for w in workers:
+        w.close()
+    ours, *theirs = ((median(s for s, _ in side), max(c for _, c in side)) for side in zip(*rounds, strict=True))
+    for side, figures in zip(all_sides[1:], theirs, strict=True):
+        ratio, good = figures[0] / ours[0], ours[1] <= figures[1]
+        verdicts = [f"{goal}×: {met(ratio >= goal and good)}" if side is all_sides[1] else "" for goal in goals]
+        row(title, side.title, show(*figures), show(*ours), f"**{ratio:.1f}×**", *verdicts)
+
+
+def show(seconds: float, colors: int) -> str:
+    return f"{seconds:.3f} s" + (f", {colors} colors" if colors else "")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binaries", type=Path, required=True, help="folder with hopmill and the workers")
+    parser.add_argument("--cache", type=Path, required=True, help="folder for the inputs")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--peers", type=int, default=4, help="how many peers to run, at most")
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; by default all")
+    args = parser.parse_args()
+    if not set(args.rows) <= set(ROWS):
+        parser.error(f"the rows are {', '.join(ROWS)}")
+    header("Work", "Peer", "Peer's figure", "hopmill", "Ratio", "Floor", "Target")
+    for task in args.rows or ROWS:
+        compare(task, args.binaries, args.cache / "data/partition", args.runs, args.peers)
+
+
+if __name__ == "__main__":
+    main()
