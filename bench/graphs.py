@@ -7,6 +7,7 @@ color for each node, the positions of a forest's edges, or from a Python peer th
 
 import argparse
 import importlib.metadata
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -113,6 +114,7 @@ def main() -> None:
     args = parser.parse_args()
     if not set(args.rows) <= set(ROWS):
         parser.error(f"the rows are {', '.join(ROWS)}")
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # hopmill uses huge pages, so the peers get them too
     header("Work", "Peer", "Peer's figure", "hopmill", "Ratio", "Floor", "Target")
     for task in args.rows or ROWS:
         compare(task, args.binaries, args.cache / "data/partition", args.runs, args.peers)

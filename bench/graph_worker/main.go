@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
-	"unsafe"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/kernels/color"
 	"github.com/hopmill/hopmill/kernels/mst"
 )
@@ -52,7 +52,9 @@ func prepare(stem, task string) func() (arrow.Array, error) {
 func load[T int32 | float32](path string) arrow.Array {
 	data, err := os.ReadFile(path)
 	check(err)
-	return arr.Of(unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4))
+	values := mem.Make[T](len(data) / 4)
+	copy(arr.Bytes(values), data)
+	return arr.Of(values)
 }
 
 func check(err error) {

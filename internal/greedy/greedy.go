@@ -12,8 +12,17 @@ import (
 // Rows are the neighbors of some nodes. Loops and repeats do no harm.
 type Rows struct {
 	Nodes []int32
-	// Of returns the neighbors of Nodes[i]. It is called from several goroutines.
-	Of func(i int) []int32
+	// Those of Nodes[i] are Neighbors[Start[k]:Start[k+1]], where k is Nodes[i] if ByNode is set, and else i.
+	Neighbors []int32
+	Start     []int64
+	ByNode    bool
+}
+
+func (r Rows) key(i int) int {
+	if r.ByNode {
+		return int(r.Nodes[i])
+	}
+	return i
 }
 
 // Graph is a symmetric graph.

@@ -34,7 +34,12 @@ func inBlocks(rows [][]int32, share, size int) Graph {
 	g.Order = Order(g.Degree, 0)[:share]
 	g.Scan = func(n int, visit func(Rows)) error {
 		for nodes := range slices.Chunk(g.Order[:n], size) {
-			visit(Rows{nodes, func(i int) []int32 { return rows[nodes[i]] }})
+			block := Rows{Nodes: nodes, Start: []int64{0}}
+			for _, v := range nodes {
+				block.Neighbors = append(block.Neighbors, rows[v]...)
+				block.Start = append(block.Start, int64(len(block.Neighbors)))
+			}
+			visit(block)
 		}
 		return nil
 	}

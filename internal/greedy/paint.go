@@ -1,8 +1,11 @@
 package greedy
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 
+	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/prefetch"
@@ -97,23 +100,29 @@ func (p *painter) settle(nodes, notes []int32) {
 
 // reader is a core's scratch space.
 type reader struct {
-	rows    [][]int32
-	starts  []uint64
-	unclear []int32
-	taken   stamps
+	bounds         []int64
+	briefs         []uint8
+	unclear, found []int32
+	taken          stamps
 }
 
 func (r *reader) read(p *painter, rows Rows, run *run) {
-	r.rows, r.starts = r.rows[:0], r.starts[:0]
-	for i := run.lo; i < run.hi; i++ {
-		row := rows.Of(i)
-		at := prefetch.Of(row, 0)
-		r.rows, r.starts = append(r.rows, row), append(r.starts, at.At(0), at.At(int64(min(len(row), 16))))
+	n := run.hi - run.lo
+	r.bounds = mem.Resize(r.bounds[:0], 2*n)
+	for i := range n {
+		r.bounds[i] = int64(rows.key(run.lo + i))
 	}
-	prefetch.Keep(prefetch.Bytes, r.starts)
-	notes := run.notes[:0]
-	for i, row := range r.rows {
-		notes = r.note(notes, p, row, ^int32(run.lo+i))
+	prefetch.Keep(prefetch.Of(rows.Start, 0), r.bounds[:n])
+	for i := n - 1; i >= 0; i-- {
+		k := r.bounds[i]
+		r.bounds[2*i], r.bounds[2*i+1] = rows.Start[k], rows.Start[k+1]
+	}
+	const ahead = 8 // rows, whose two ends are fetched while one is read
+	notes, entries := run.notes[:0], prefetch.Of(rows.Neighbors, 0)
+	prefetch.Keep(entries, r.bounds[:2*min(ahead, n)])
+	for i := range n {
+		prefetch.Keep(entries, r.bounds[2*min(i+ahead, n):2*min(i+ahead+1, n)])
+		notes = r.note(notes, p, rows.Neighbors[r.bounds[2*i]:r.bounds[2*i+1]], ^int32(run.lo+i))
 	}
 	run.notes = notes
 }
@@ -121,17 +130,13 @@ func (r *reader) read(p *painter, rows Rows, run *run) {
 // note appends the note of a node, whose own entry in colors is self.
 func (r *reader) note(notes []int32, p *painter, row []int32, self int32) []int32 {
 	r.taken.reset(max(256, min(len(row), len(p.colors))+1))
-	r.unclear = mem.Resize(r.unclear[:0], len(row))
-	head := len(notes)
-	notes = append(notes, 0)
-	unclear := markBrief(row, p.brief, (*[256]uint32)(r.taken.at), r.taken.now, r.unclear)
+	r.briefs = mem.Resize(r.briefs[:0], len(row)+8)
+	markBriefs((*[256]uint32)(r.taken.at), r.taken.now, gatherBriefs(r.briefs, p.brief, row))
+	unclear := r.taken.has(briefLookUp)
 	r.taken.at[briefUncolored], r.taken.at[briefLookUp] = 0, 0
-	for _, u := range unclear {
-		if c := p.colors[u]; c >= 0 {
-			r.taken.add(c)
-		} else if c > self {
-			notes = append(notes, u)
-		}
+	head := len(notes)
+	if notes = append(notes, 0); unclear {
+		notes = r.lookUp(notes, p.colors, row, self)
 	}
 	waits := len(notes) - head - 1
 	notes[head] = int32(waits)
@@ -143,17 +148,49 @@ func (r *reader) note(notes []int32, p *painter, row []int32, self int32) []int3
 	return notes
 }
 
-// markBrief stamps the brief color of each neighbor, and returns those that must be looked up. It has no branch to mispredict.
+// lookUp takes the colors that are not brief, and appends the neighbors to wait for.
+func (r *reader) lookUp(notes, colors, row []int32, self int32) []int32 {
+	r.unclear = r.unclear[:0]
+	for i := 0; i < len(row); i += 8 {
+		b := binary.LittleEndian.Uint64(r.briefs[i:])
+		for full := (b&^highBits + highBits>>7) & b & highBits; full != 0; full &= full - 1 {
+			r.unclear = append(r.unclear, row[i+bits.TrailingZeros64(full)/8])
+		}
+	}
+	r.found = mem.Resize(r.found[:0], len(r.unclear))
+	arr.Gather(r.found, colors, r.unclear)
+	n := len(notes)
+	notes = mem.Resize(notes, n+len(r.found))
+	for i, c := range r.found {
+		if c >= 0 {
+			r.taken.add(c)
+			continue
+		}
+		notes[n] = r.unclear[i]
+		n += int(uint64(int64(self)-int64(c)) >> 63)
+	}
+	return notes[:n]
+}
+
+const highBits = 0x8080808080808080
+
+// gatherBriefs returns the brief color of each neighbor, padded to whole words. It is a
+// loop of its own because some processors hold back each load until all earlier stores have addresses.
 //
 //go:noinline
-func markBrief(row []int32, brief []uint8, taken *[256]uint32, now uint32, unclear []int32) []int32 {
-	n := 0
-	for _, u := range row {
-		c := brief[u]
-		taken[c], unclear[n] = now, u
-		n += (int(c) + 1) >> 8
+func gatherBriefs(out, brief []uint8, row []int32) []uint8 {
+	binary.LittleEndian.PutUint64(out[len(row):], briefUncolored*(highBits>>7))
+	arr.Gather(out, brief, row)
+	return out[:(len(row)+7)&^7]
+}
+
+//go:noinline
+func markBriefs(taken *[256]uint32, now uint32, briefs []uint8) {
+	for ; len(briefs) >= 8; briefs = briefs[8:] {
+		b := binary.LittleEndian.Uint64(briefs)
+		taken[uint8(b)], taken[uint8(b>>8)], taken[uint8(b>>16)], taken[uint8(b>>24)] = now, now, now, now
+		taken[uint8(b>>32)], taken[uint8(b>>40)], taken[uint8(b>>48)], taken[uint8(b>>56)] = now, now, now, now
 	}
-	return unclear[:n]
 }
 
 // stamps is a set of colors that empties in constant time, up to 2^32 times.

@@ -80,7 +80,8 @@ func readCore(g Graph, colors []int32, lowest int32) (*core, error) {
 		_ = par.ForWith(par.Chunks(len(rows.Nodes), step), func(buffer *[]int32, chunk int) error {
 			for i, hi := par.Chunk(len(rows.Nodes), step, chunk); i < hi; i++ {
 				if v := number[rows.Nodes[i]]; v > 0 {
-					*buffer = numbered(*buffer, rows.Of(i), number)
+					k := rows.key(i)
+					*buffer = numbered(*buffer, rows.Neighbors[rows.Start[k]:rows.Start[k+1]], number)
 					c.rows[v-1] = slices.Clone(*buffer)
 				}
 			}
@@ -92,9 +93,12 @@ func readCore(g Graph, colors []int32, lowest int32) (*core, error) {
 // numbered returns, in buffer, the neighbors that are in the core.
 func numbered(buffer, row, number []int32) []int32 {
 	buffer, n := mem.Resize(buffer[:0], len(row)), 0
-	for _, u := range row {
-		buffer[n] = number[u] - 1
-		n += int(min(number[u], 1))
+	arr.Gather(buffer, number, row)
+	for _, u := range buffer {
+		if u > 0 {
+			buffer[n] = u - 1
+			n++
+		}
 	}
 	return buffer[:n]
 }

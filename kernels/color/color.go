@@ -65,7 +65,7 @@ func Nodes(m Matrix, opts Options) (Coloring, error) {
 	}
 	order := greedy.Order(p.degree, opts.RandomSeed)[:greedy.Share(fraction, len(p.degree))]
 	colors, n, err := greedy.Color(greedy.Graph{Degree: p.degree, Order: order, Scan: func(n int, visit func(greedy.Rows)) error {
-		visit(greedy.Rows{Nodes: order[:n], Of: func(i int) []int32 { return p.row(int(order[i])) }})
+		visit(greedy.Rows{Nodes: order[:n], Neighbors: p.columns, Start: p.rowPtr, ByNode: true})
 		return nil
 	}})
 	c := Coloring{NumColors: n, Colors: arr.Of(colors)}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -13,7 +14,7 @@ import (
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
-// pattern is a checked matrix. Its columns count from 0, and its pointers from base.
+// pattern is a checked matrix. It counts from 0, and base is for messages.
 type pattern struct {
 	base    int64
 	rowPtr  []int64
@@ -21,7 +22,7 @@ type pattern struct {
 	degree  []int32
 }
 
-func (p pattern) row(v int) []int32 { return p.columns[p.rowPtr[v]-p.base : p.rowPtr[v+1]-p.base] }
+func (p pattern) row(v int) []int32 { return p.columns[p.rowPtr[v]:p.rowPtr[v+1]] }
 
 func newPattern(m Matrix) (p pattern, err error) {
 	if err := errors.Join(arr.CheckInts("row_ptr", m.RowPtr), arr.CheckInts("col_ind", m.ColInd)); err != nil {
@@ -38,6 +39,12 @@ func newPattern(m Matrix) (p pattern, err error) {
 	p = pattern{base: int64(m.Base), rowPtr: arr.Int64s(m.RowPtr), degree: mem.Make[int32](m.RowPtr.Len() - 1)}
 	if err := p.checkPointers(int64(m.ColInd.Len())); err != nil {
 		return p, err
+	}
+	if p.base != 0 {
+		p.rowPtr = slices.Clone(p.rowPtr)
+		for v := range p.rowPtr {
+			p.rowPtr[v]--
+		}
 	}
 	switch {
 	case arr.Is[int64](m.ColInd):

@@ -17,16 +17,23 @@ import (
 // Each core keeps a heap for each of a range of nodes, and reads all the edges.
 // It takes O(m log k) time, 16 bytes a node, and 8 for each edge in a heap.
 func Best(numNodes int64, edges Edges, k int, opts Options) (arrow.Array, error) {
+	return BestOf(0, numNodes, numNodes, edges, k, opts)
+}
+
+// BestOf is [Best] for only the nodes lo to hi-1, such as those of a shard. Other nodes cost no memory.
+func BestOf(lo, hi, numNodes int64, edges Edges, k int, opts Options) (arrow.Array, error) {
 	g, err := newGraph(numNodes, edges, opts)
 	if err == nil && k < 0 {
 		err = fmt.Errorf("k is %d, below 0", k)
+	} else if err == nil && (lo < 0 || lo > hi || hi > numNodes) {
+		err = fmt.Errorf("%d to %d is no range of the %d nodes", lo, hi, numNodes)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("mst: %w", err)
 	}
 	chosen, ranges := newPositions(len(g.src)), min(par.Idle(), par.Chunks(len(g.src), chunkLen))
 	par.Do(ranges*min(k, 1), func(r int) {
-		h := newHeaps(g, r*g.nodes/ranges, (r+1)*g.nodes/ranges, k)
+		h := newHeaps(g, int(lo)+r*int(hi-lo)/ranges, int(lo)+(r+1)*int(hi-lo)/ranges, k)
 		h.fill()
 		for _, edge := range h.edges {
 			chosen.add(int32(edge))
@@ -66,11 +73,15 @@ func newHeaps(g graph, lo, hi, k int) *heaps {
 func (h *heaps) own(v int32) uint32 { return min(uint32(v-h.first), uint32(len(h.worst)-1)) }
 
 func (h *heaps) fill() {
-	var buffer [batchLen]word
+	var (
+		buffer [batchLen]word
+		at     [batchLen]int32
+	)
 	for lo := 0; lo < len(h.src); lo += batchLen {
-		batch := buffer[:min(batchLen, len(h.src)-lo)]
-		h.words(batch, lo)
-		for i, edge := range batch {
+		for i := range at {
+			at[i] = int32(lo + i)
+		}
+		for i, edge := range h.words(buffer[:], at[:min(batchLen, len(h.src)-lo)]) {
 			u, v := h.src[lo+i], h.dst[lo+i]
 			if own := h.own(u); edge&^h.tie <= h.worst[own] && u != v {
 				h.push(own, edge)

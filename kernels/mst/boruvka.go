@@ -1,6 +1,7 @@
 package mst
 
 import (
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -80,47 +81,61 @@ func (b *boruvka) propose(renamed []int32) bool {
 	return slices.ContainsFunc(b.work, func(items []item) bool { return len(items) > 0 })
 }
 
+// The loops below first test 64 edges into a mask, and then act on its bits. A
+// loop that does both has stores whose addresses wait for its cache misses, and
+// some processors hold back every later load until they are known.
+
+// crossing renames the ends of the items, and keeps those whose ends differ.
 func crossing(items []item, renamed []int32) []item {
 	if renamed == nil {
 		return slices.DeleteFunc(items, func(e item) bool { return e.u == e.v })
 	}
 	n := 0
-	for _, e := range items {
-		e.u, e.v = renamed[e.u], renamed[e.v]
-		items[n] = e
-		n += bit(e.u != e.v)
+	for lo := 0; lo < len(items); lo += 64 {
+		for mask := renameEnds(items[lo:min(lo+64, len(items))], renamed); mask != 0; mask &= mask - 1 {
+			items[n] = items[lo+bits.TrailingZeros64(mask)]
+			n++
+		}
 	}
 	return items[:n]
 }
 
-// offer lowers the best edge of both ends of each item. A first loop, without
-// branches, so that its cache misses overlap, finds the offers that stand a chance.
+//go:noinline
+func renameEnds(items []item, renamed []int32) (differ uint64) {
+	for i := range items {
+		e := &items[i]
+		u, v := renamed[e.u], renamed[e.v]
+		e.u, e.v, differ = u, v, 2*differ+bit(u != v)
+	}
+	return firstLowest(differ, len(items))
+}
+
+// offer lowers the best edge of both ends of each item.
 func (b *boruvka) offer(items []item, place int) {
-	const step = 128
-	var hopeful [2 * step]offer
-	for ; len(items) > 0; place += step {
-		batch := items[:min(step, len(items))]
-		for _, o := range hopeful[:screen(&hopeful, batch, place, b.best, b.tie)] {
-			b.lower(&b.best[o.to], o.edge)
+	for ; len(items) > 0; items, place = items[min(64, len(items)):], place+64 {
+		atU, atV := screen(items[:min(64, len(items))], b.best)
+		for ; atU != 0; atU &= atU - 1 {
+			i := bits.TrailingZeros64(atU)
+			b.lower(&b.best[items[i].u], wordOf(items[i].grade, place+i))
 		}
-		items = items[len(batch):]
+		for ; atV != 0; atV &= atV - 1 {
+			i := bits.TrailingZeros64(atV)
+			b.lower(&b.best[items[i].v], wordOf(items[i].grade, place+i))
+		}
 	}
 }
 
-type offer struct {
-	to   int32
-	edge word
-}
-
-func screen(out *[256]offer, items []item, place int, best []word, tie word) (n int) {
-	for i, e := range items {
-		edge := wordOf(e.grade, place+i)
-		out[uint8(n)] = offer{e.u, edge}
-		n += bit(edge&^tie <= atomic.LoadUint64(&best[e.u]))
-		out[uint8(n)] = offer{e.v, edge}
-		n += bit(edge&^tie <= atomic.LoadUint64(&best[e.v]))
+// screen finds the items that stand a chance at each of their ends.
+//
+//go:noinline
+func screen(items []item, best []word) (atU, atV uint64) {
+	for i := range items {
+		e := &items[i]
+		least := wordOf(e.grade, 0)
+		atU = 2*atU + bit(least <= atomic.LoadUint64(&best[e.u]))
+		atV = 2*atV + bit(least <= atomic.LoadUint64(&best[e.v]))
 	}
-	return n
+	return firstLowest(atU, len(items)), firstLowest(atV, len(items))
 }
 
 // lower is the atomic minimum.
@@ -151,17 +166,31 @@ func (b *boruvka) hook() []int32 {
 }
 
 func (b *boruvka) hookRange(lo, hi int32) (roots int32) {
-	best, parent := b.best, b.parent
-	for c := lo; c < hi; c++ {
-		to, root := c, 1
-		if edge := best[c]; edge != none {
-			e := b.work.find(edge)
-			to = e.u ^ e.v ^ c
-			root = bit(best[to] == edge) & bit(c < to)
-			b.chosen.add(e.at)
+	var buffer, edges [batchLen]int32
+	for ; lo < hi; lo += min(batchLen, hi-lo) {
+		best := b.best[lo:][:min(batchLen, hi-lo)]
+		others, n := buffer[:len(best)], 0
+		for i, edge := range best {
+			if others[i] = lo + int32(i); edge != none {
+				e := b.work.find(edge)
+				others[i], edges[n] = others[i]^e.u^e.v, e.at
+				n++
+			}
 		}
-		parent[c] = to ^ (to^^roots)&int32(-root)
-		roots += int32(root)
+		b.chosen.addAll(edges[:n])
+		roots = point(b.parent, b.best, lo, others, roots)
+	}
+	return roots
+}
+
+// point sets the parents of the components from c on, and counts on the roots. One without an edge is its own other.
+//
+//go:noinline
+func point(parent []int32, best []word, c int32, others []int32, roots int32) int32 {
+	for _, other := range others {
+		root := int32(bit(best[other] == best[c]) & bit(c <= other))
+		parent[c] = other ^ (other^^roots)&-root
+		c, roots = c+1, roots+root
 	}
 	return roots
 }

@@ -67,10 +67,10 @@ func Build(numNodes int64, edges Edges, opts Options) (Forest, error) {
 	b := newBoruvka(g)
 	var component []int32
 	if first := firstPerNode * g.nodes; first < len(g.src) {
-		component = b.contract(g.upTo(g.quantile(first)))
-		component = compose(component, b.contract(g.between(component)))
+		component = b.contract(g.upTo(g.quantile(first)), nil)
+		component = compose(component, b.contract(g.between(component), component))
 	} else {
-		component = b.contract(g.upTo(none))
+		component = b.contract(g.all(), nil)
 	}
 	return Forest{Edges: arr.Of(b.chosen.list()), Component: arr.Of(byLowestNode(component, b.components))}, nil
 }

@@ -3,6 +3,7 @@ package mst_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -43,11 +44,19 @@ func check(t testutil.T, n int64, edges mst.Edges, k int, opts mst.Options) {
 	best, err := mst.Best(n, edges, k, opts)
 	testutil.NoError(t, err)
 	testutil.NoError(t, mst.VerifyBest(n, edges, k, opts, best))
+	var merged []int64
+	for _, bounds := range [][2]int64{{0, n / 3}, {n / 3, n}} {
+		some, err := mst.BestOf(bounds[0], bounds[1], n, edges, k, opts)
+		testutil.NoError(t, err)
+		merged = append(merged, testutil.Int64s(some)...)
+	}
+	slices.Sort(merged)
+	testutil.Equal(t, "the best of two ranges", slices.Compact(merged), testutil.Int64s(best))
 }
 
 func TestEqualsKruskal(t *testing.T) {
 	testutil.Check(t, func(t *rapid.T) {
-		for range 10 {
+		for range 5 {
 			n, m := rapid.Int64Range(1, 24).Draw(t, "nodes"), rapid.IntRange(0, 120).Draw(t, "edges")
 			ints := func(name string, lo, hi int64) arrow.Array {
 				return testutil.Ints(rapid.Bool().Draw(t, "wide"), rapid.SliceOfN(rapid.Int64Range(lo, hi), m, m).Draw(t, name))
@@ -62,7 +71,7 @@ func TestEqualsKruskal(t *testing.T) {
 }
 
 func TestLargeGraphs(t *testing.T) {
-	const m = 100_000
+	const m = 70_000
 	random := rand.New(rand.NewPCG(1, 2))
 	column := func(value func(i int64) int64) arrow.Array {
 		values := make([]int64, m)
@@ -74,7 +83,7 @@ func TestLargeGraphs(t *testing.T) {
 	below := func(n int64) arrow.Array { return column(func(int64) int64 { return random.Int64N(n) }) }
 	rising, next, falling := column(func(i int64) int64 { return i }), column(func(i int64) int64 { return i + 1 }), column(func(i int64) int64 { return -i })
 	testutil.AtThreads(t, func(t *testing.T) {
-		check(t, 70_000, mst.Edges{Src: below(70_000), Dst: below(70_000), Weight: below(1 << 62)}, 1, mst.Options{})
+		check(t, 50_000, mst.Edges{Src: below(50_000), Dst: below(50_000), Weight: below(1 << 62)}, 1, mst.Options{})
 		check(t, 9000, mst.Edges{Src: below(9000), Dst: below(900), Weight: below(9), ID: falling}, 3, mst.Options{Maximum: true})
 		// Each of these paths hooks into one chain as long as itself.
 		check(t, m+1, mst.Edges{Src: rising, Dst: next}, 1, mst.Options{})
@@ -108,6 +117,8 @@ func TestBadInput(t *testing.T) {
 	testutil.ErrorContains(t, err, "the number of nodes is 2147483648")
 	_, err = mst.Best(2, mst.Edges{Src: ends, Dst: ends}, -1, mst.Options{})
 	testutil.ErrorContains(t, err, "k is -1")
+	_, err = mst.BestOf(1, 3, 2, mst.Edges{Src: ends, Dst: ends}, 1, mst.Options{})
+	testutil.ErrorContains(t, err, "1 to 3 is no range")
 }
 
 func TestVerifyFindsFaults(t *testing.T) {

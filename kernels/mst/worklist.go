@@ -24,79 +24,86 @@ type worklist [][]item
 
 func (w worklist) find(edge word) *item { return &w[uint32(edge)/chunkLen][uint32(edge)%chunkLen] }
 
-// sieve lists the edges that keep accepts. It is given the words of a batch
-// that starts at position lo, and returns those of them that it keeps.
-func (g graph) sieve(keep func(batch []word, lo int) []word) worklist {
+// sieve lists some edges. It calls keep for positions lo to hi, at most 64, and
+// takes those whose bits are set in the mask that comes back.
+func (g graph) sieve(keep func(lo, hi int) uint64) worklist {
 	type scratch struct {
-		batch [batchLen]word
+		at    [batchLen]int32
+		words [batchLen]word
 		items []item
 	}
 	list := make(worklist, par.Chunks(len(g.src), chunkLen))
 	_ = par.ForWith(len(list), func(s *scratch, c int) error {
 		lo, hi := par.Chunk(len(g.src), chunkLen, c)
-		s.items = mem.Resize(s.items, hi-lo)
-		n := 0
-		for ; lo < hi; lo += batchLen {
-			batch := s.batch[:min(batchLen, hi-lo)]
-			g.words(batch, lo)
-			n += fill(s.items[n:], keep(batch, lo), g.src, g.dst)
+		for s.items = s.items[:0]; lo < hi; {
+			at := s.at[:0]
+			for ; lo < hi && len(at)+64 <= batchLen; lo += 64 {
+				at = appendSet(at, keep(lo, min(lo+64, hi)), lo)
+			}
+			s.items = appendItems(s.items, g.words(s.words[:], at), g.src, g.dst)
 		}
-		list[c] = slices.Clone(s.items[:n])
+		list[c] = slices.Clone(s.items)
 		return nil
 	})
 	return list
 }
 
-func fill(items []item, edges []word, src, dst []int32) int {
-	items = items[:len(edges)]
+// appendSet appends the positions of a mask's bits, counted from first.
+func appendSet(at []int32, mask uint64, first int) []int32 {
+	for ; mask != 0; mask &= mask - 1 {
+		at = append(at, int32(first+bits.TrailingZeros64(mask)))
+	}
+	return at
+}
+
+// firstLowest reverses a mask into which n bits have been shifted.
+func firstLowest(mask uint64, n int) uint64 { return bits.Reverse64(mask) >> (64 - n) }
+
+func appendItems(items []item, edges []word, src, dst []int32) []item {
+	items = mem.Resize(items, len(items)+len(edges))
+	added := items[len(items)-len(edges):]
 	for i, edge := range edges {
-		at := int32(edge)
-		items[i] = item{src[at], dst[at], uint32(edge >> 32), at}
+		e := &added[i]
+		e.u, e.v, e.grade, e.at = src[int32(edge)], dst[int32(edge)], uint32(edge>>32), int32(edge)
 	}
-	return len(edges)
+	return items
 }
 
-// upTo lists the edges that do not come after last, between their own nodes.
-func (g graph) upTo(last word) (worklist, []int32) {
-	return g.sieve(func(batch []word, _ int) []word {
-		if last == none {
-			return batch
+func (g graph) all() worklist {
+	return g.sieve(func(lo, hi int) uint64 { return 1<<(hi-lo) - 1 })
+}
+
+// upTo lists the edges that do not come after the one at position last.
+func (g graph) upTo(last int32) worklist {
+	return g.sieve(func(lo, hi int) uint64 {
+		lighter, heavier := g.weights.against(lo, hi, last)
+		if g.flip != 0 {
+			lighter, heavier = heavier, lighter
 		}
-		return g.keepUpTo(batch, last)
-	}), nil
-}
-
-func (o *order) keepUpTo(batch []word, last word) []word {
-	n, bound := 0, last|o.tie
-	for _, edge := range batch {
-		batch[n] = edge
-		n += bit(edge <= bound)
-	}
-	if o.tie == 0 {
-		return batch[:n]
-	}
-	return slices.DeleteFunc(batch[:n], func(edge word) bool { return o.before(last, edge) })
+		for tied := (1<<(hi-lo) - 1) &^ (lighter | heavier); tied != 0; tied &= tied - 1 {
+			lighter |= tied & -tied * bit(g.compareIDs(int32(lo+bits.TrailingZeros64(tied)), last) <= 0)
+		}
+		return lighter
+	})
 }
 
 // between lists the edges that may join two components. It leaves out those within
 // the largest one, which are nearly all, by a bitmap that stays in a core's cache.
-func (g graph) between(component []int32) (worklist, []int32) {
+func (g graph) between(component []int32) worklist {
 	outside, largest := make([]uint64, par.Chunks(len(component), 64)), commonest(component)
 	for v, c := range component {
-		outside[v/64] |= uint64(bit(c != largest)) << (v % 64)
+		outside[uint(v)/64] |= bit(c != largest) << (uint(v) % 64)
 	}
-	return g.sieve(func(batch []word, lo int) []word { return keepTouching(batch, g.src[lo:], g.dst[lo:], outside) }), component
+	return g.sieve(func(lo, hi int) uint64 { return touching(g.src[lo:hi], g.dst[lo:hi], outside) })
 }
 
-func keepTouching(batch []word, src, dst []int32, nodes []uint64) []word {
-	n := 0
-	src, dst = src[:len(batch)], dst[:len(batch)]
-	for i, edge := range batch {
-		u, v := uint32(src[i]), uint32(dst[i])
-		batch[n] = edge
-		n += int((nodes[u/64]>>(u%64) | nodes[v/64]>>(v%64)) & 1)
+//go:noinline
+func touching(src, dst []int32, nodes []uint64) (mask uint64) {
+	for i, v := range dst[:len(src)] {
+		u, v := uint32(src[i]), uint32(v)
+		mask = 2*mask + (nodes[u/64]>>(u%64)|nodes[v/64]>>(v%64))&1
 	}
-	return batch[:n]
+	return firstLowest(mask, len(src))
 }
 
 // commonest returns the value that an even sample holds most often.
@@ -110,7 +117,7 @@ func commonest(values []int32) (top int32) {
 	return top
 }
 
-func bit(b bool) int {
+func bit(b bool) uint64 {
 	if b {
 		return 1
 	}
@@ -124,6 +131,16 @@ func newPositions(n int) positions { return mem.Make[uint64](par.Chunks(n, 64)) 
 
 func (p positions) add(at int32) { atomic.OrUint64(&p[uint32(at)/64], 1<<(uint32(at)%64)) }
 
+// addAll reads before it writes, so that the cache misses overlap.
+func (p positions) addAll(all []int32) {
+	for _, at := range all {
+		atomic.LoadUint64(&p[uint32(at)/64])
+	}
+	for _, at := range all {
+		p.add(at)
+	}
+}
+
 func (p positions) list() []int32 {
 	n := 0
 	for _, w := range p {
@@ -131,9 +148,7 @@ func (p positions) list() []int32 {
 	}
 	out := mem.Make[int32](n)[:0]
 	for i, w := range p {
-		for ; w != 0; w &= w - 1 {
-			out = append(out, int32(64*i+bits.TrailingZeros64(w)))
-		}
+		out = appendSet(out, w, 64*i)
 	}
 	return out
 }
