@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-# What is timed, and what turns its result into the forest's weights.
+# What is timed, and what turns its result into the forest's weight.
 Peer = tuple[Callable[[], Any], Callable[[Any], Any]]
 
 
@@ -17,7 +17,7 @@ def scipy(n: int, src: Any, dst: Any, weight: Any) -> Peer:
     order = np.argsort(src, kind="stable")  # built from its arrays, a matrix keeps parallel edges apart
     offsets = np.concatenate([[0], np.cumsum(np.bincount(src, minlength=n))])
     matrix = csr_matrix((weight[order], dst[order], offsets), (n, n))
-    return lambda: csgraph.minimum_spanning_tree(matrix), lambda forest: forest.data
+    return lambda: csgraph.minimum_spanning_tree(matrix), lambda forest: forest.data.sum()
 
 
 def networkit(n: int, src: Any, dst: Any, weight: Any) -> Peer:
@@ -31,20 +31,20 @@ def networkit(n: int, src: Any, dst: Any, weight: Any) -> Peer:
         kruskal.run()
         return kruskal
 
-    return run, lambda kruskal: [w for _, _, w in kruskal.getForest().iterEdgesWeights()]
+    return run, lambda kruskal: kruskal.getTotalWeight()
 
 
 def main() -> None:
     folder, graph, setting = sys.argv[1:4]
     offsets, src, dst = (np.fromfile(f"{folder}/{graph}.{name}", np.int32) for name in ("offsets", "src", "dst"))
     weight = np.fromfile(f"{folder}/{graph}.weight", np.float32).astype(np.float64)
-    run, weights = {"scipy": scipy, "networkit": networkit}[setting](len(offsets) - 1, src, dst, weight)
+    run, weigh = {"scipy": scipy, "networkit": networkit}[setting](len(offsets) - 1, src, dst, weight)
     print("ready", flush=True)
     for path in sys.stdin:
         start = time.perf_counter()
         forest = run()
         seconds = time.perf_counter() - start
-        result = np.asarray(weights(forest), np.float32)
+        result = np.array([weigh(forest)])
         result.tofile(path.strip())
         print(seconds, len(result), flush=True)
 

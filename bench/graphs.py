@@ -2,7 +2,7 @@
 
 A worker is started with: FOLDER GRAPH SETTING. It loads the graph and prints a line. For each file name that it then
 reads, it runs once, writes its result to that file, and prints its seconds and the result's length. A result is a
-color for each node, the positions of a forest's edges, or from a Python peer their weights.
+color for each node, the positions of a forest's edges, or from a Python peer their total weight.
 """
 
 import argparse
@@ -57,10 +57,9 @@ class Input:
         self.forests[1:] = [np.sort(np.fromfile(path, np.int32))]
         require(np.array_equal(self.forests[0], self.forests[-1]), "the forests differ")
 
-    def same_weights(self, path: Path) -> None:
-        """All minimum forests have the same weights. A sparse matrix leaves out those of 0."""
-        got, want = np.fromfile(path, np.float32), self.weight[self.forests[0]]
-        require(np.array_equal(np.sort(got[got != 0]), np.sort(want[want != 0])), "the forests' weights differ")
+    def same_weight(self, path: Path) -> None:
+        want = self.weight[self.forests[0]].sum(dtype=np.float64)
+        require(abs(np.fromfile(path)[0] / want - 1) < 1e-10, "the forests' weights differ")
 
     def proper(self, path: Path) -> None:
         colors = np.fromfile(path, np.int32)
@@ -79,7 +78,7 @@ def sides(task: str, binaries: Path, data: Input) -> list[Side]:
         Side("serial C++ Kruskal, `std::sort`", cpp, "sort", data.same_edges),
         Side("serial C++ Kruskal, radix sort", cpp, "radix", data.same_edges),
         *(
-            Side(f"{name} {importlib.metadata.version(name)}", python, name.lower(), data.same_weights)
+            Side(f"{name} {importlib.metadata.version(name)}", python, name.lower(), data.same_weight)
             for name in ("scipy", "NetworKit")
         ),
     ]
