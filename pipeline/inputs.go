@@ -13,7 +13,7 @@ import (
 
 // inputs returns the files, folders and globs that the job reads.
 func (j Job) inputs() []string {
-	paths := []string{j.Edges, j.Nodes, j.Graph}
+	paths := []string{j.Edges, j.Nodes, j.Graph, j.haloInput()}
 	for _, t := range j.Seeds.Tables {
 		paths = append(paths, t.Path)
 	}

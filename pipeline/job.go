@@ -36,6 +36,11 @@ type Job struct {
 	Prepare   *Prepare
 	Generate  *transforms.GenerateParams
 	Partition *Partition
+	Forest    *transforms.ForestParams
+	Sparsify  *Sparsify
+	Color     *transforms.ColorParams
+	Schedule  *Schedule
+	Route     *transforms.RouteParams
 
 	// Out is the folder of the dataset.
 	Out string

@@ -24,6 +24,11 @@ func (j Job) kinds() []kind {
 		{"Prepare", j.Prepare != nil, func() error { return nil }, j.prepareTables},
 		{"Generate", j.Generate != nil, func() error { return j.Generate.Validate() }, j.generateTables},
 		{"Partition", j.Partition != nil, j.validatePartition, j.partitionTables},
+		{"Forest", j.Forest != nil, j.validateBare, j.forestTables},
+		{"Sparsify", j.Sparsify != nil, j.validateSparsify, j.sparsifyTables},
+		{"Color", j.Color != nil, j.validateColor, j.colorTables},
+		{"Schedule", j.Schedule != nil, j.validateUnweighted, j.scheduleTables},
+		{"Route", j.Route != nil, j.validateRoute, j.routeTables},
 	}
 }
 

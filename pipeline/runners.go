@@ -85,6 +85,9 @@ func (j Job) withWorkerPaths() Job {
 		return j
 	}
 	j.Seeds.Tables = slices.Clone(j.Seeds.Tables)
+	if j.Schedule != nil {
+		j.Schedule = new(*j.Schedule)
+	}
 	for _, path := range j.paths() {
 		if isLocal(*path) {
 			*path = absolute(*path)
@@ -98,6 +101,9 @@ func (j *Job) paths() []*string {
 	paths := []*string{&j.Edges, &j.Nodes, &j.Graph}
 	for i := range j.Seeds.Tables {
 		paths = append(paths, &j.Seeds.Tables[i].Path)
+	}
+	if j.Schedule != nil {
+		paths = append(paths, &j.Schedule.Partition)
 	}
 	return append(paths, &j.Out, &j.Work)
 }

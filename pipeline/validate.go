@@ -27,7 +27,9 @@ func (j Job) validateInput() error {
 	switch {
 	case j.Generate != nil && (builds || j.Graph != "" || j.Like != "" || len(j.Seeds.Tables) > 0):
 		return errors.New("a job that generates a graph reads none")
-	case j.Generate != nil:
+	case j.haloInput() != "" && (builds || j.Graph != ""):
+		return errors.New("--partition gives the messages, so --edges, --graph and the flags that go with them do not apply")
+	case j.Generate != nil || j.haloInput() != "":
 		return nil
 	case j.Graph != "" && (builds || j.Sample == nil && len(j.Seeds.Tables) > 0):
 		return errors.New("--graph is built already, so the flags that shape a graph, its features or its splits do not apply (give them to hopmill prepare with --edges)")

@@ -25,6 +25,9 @@ type GraphParams struct {
 	Dedupe bool `json:"dedupe"`
 	// DropLoops leaves out edges from a node to itself. The node stays.
 	DropLoops bool `json:"drop_loops"`
+	// BothEnds cuts the shards so that they have equal shares of the edges that start
+	// in them too, as [ColorGraph] needs. It changes no row.
+	BothEnds bool `json:"-"`
 	// Nodes, if set, adds the nodes of a node table.
 	Nodes *Nodes `json:"-"`
 }
@@ -38,7 +41,7 @@ type GraphParams struct {
 func BuildGraph(s beam.Scope, edges Edges, p GraphParams) Graph {
 	b := edges.env.stages(s, "BuildGraph")
 	l, tables, tallies := edges.lineage, []beam.PCollection{edges.blocks, edges.nodes}, []beam.PCollection{edges.tallies}
-	planning := planIDs{Shards: l.env.Shards, Memory: b.Memory, Undirected: p.Undirected}
+	planning := planIDs{Shards: l.env.Shards, Memory: b.Memory, Undirected: p.Undirected, BothEnds: p.BothEnds}
 	if p.Nodes != nil {
 		l, tables, tallies = l.join(p.Nodes.lineage), append(tables, p.Nodes.lists()...), append(tallies, p.Nodes.tallies)
 		planning.Weighing = p.Nodes.weighing()
@@ -152,6 +155,7 @@ func (a assembleShard) Run(t *flow.Task) error {
 	parallel := c.Tidy(a.Params.Dedupe)
 	colPtr := arr.Cast(arr.Of(c.ColPtr), arr.IntType(0, int64(c.Len()))) // narrow offsets stay in cache better
 	shard := Shard{IDs: known, Graph: csc.Graph{First: bounds[key], ColPtr: colPtr, Row: c.Src, EdgeID: c.ID, Weight: c.Weight}}
+	shard.reversed = packBits(arr.Values[uint8](c.Reversed))
 	shard.describe(t, key, extent{Undirected: p.Undirected, Statistics: map[string]int64{"duplicates_dropped": parallel.Dropped, "mirrored_rows": parallel.Mirrored}})
 	t.Emit(shard.block(key))
 	t.Count("nodes", known.Len())

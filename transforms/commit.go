@@ -98,7 +98,7 @@ func (f fact) addTo(m *dataset.Manifest) error {
 	m.IDType, m.NumNodes, m.NumEdges = cmp.Or(m.IDType, f.IDType), max(m.NumNodes, f.NumNodes), max(m.NumEdges, f.NumEdges)
 	m.NodeFeatures, m.EdgeFeatures, m.Label = cmp.Or(m.NodeFeatures, f.NodeFeatures), cmp.Or(m.EdgeFeatures, f.EdgeFeatures), cmp.Or(m.Label, f.Label)
 	m.Partition, m.Parts, m.Part = cmp.Or(m.Partition, f.Partition), append(m.Parts, f.Parts...), cmp.Or(m.Part, f.Part)
-	m.Execution.Strategy = cmp.Or(m.Execution.Strategy, f.Strategy)
+	m.Execution.Strategy, m.ForestWeight = cmp.Or(m.Execution.Strategy, f.Strategy), cmp.Or(m.ForestWeight, f.ForestWeight)
 	if f.Splits != nil && (m.Splits == nil || f.Job["sample"] != nil) {
 		m.Splits = f.Splits
 	}

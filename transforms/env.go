@@ -69,5 +69,7 @@ const (
 	phaseBuild     = "building"
 	phaseSample    = "sampling"
 	phasePartition = "dividing"
+	phaseSpan      = "spanning"
+	phaseColor     = "coloring"
 	phaseWrite     = "writing"
 )

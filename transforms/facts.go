@@ -28,6 +28,7 @@ type fact struct {
 	Partition    *dataset.Partition         `json:",omitempty"`
 	Parts        []dataset.Part             `json:",omitempty"`
 	Part         *dataset.Part              `json:",omitempty"`
+	ForestWeight string                     `json:",omitempty"`
 	Statistics   map[string]int64           `json:",omitempty"`
 	Warnings     []string                   `json:",omitempty"`
 	Strategy     string                     `json:",omitempty"`
@@ -45,6 +46,7 @@ func counted(t *flow.Task, statistics map[string]int64) {
 
 // warnedStatistics holds the warning for each statistic that gets one.
 var warnedStatistics = map[string]string{
+	"nodes_without_edges":     "an edge table cannot hold nodes without edges, so give the table components to --nodes; such nodes: %d",
 	"repeated_pins":           "a vertex counts once in a net; rows left out: %d",
 	"repeated_seeds":          "repeated seeds count once; rows left out: %d",
 	"seeds_of_other_parts":    "a part seeds only the nodes that it owns; rows left out: %d",

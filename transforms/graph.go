@@ -48,6 +48,8 @@ type Shard struct {
 	// Split is a uint8 for each edge: 0 for train and for a table without splits,
 	// 1 for valid and 2 for test. It is nil in a graph without edge splits.
 	Split arrow.Array
+
+	reversed arrow.Array // in an undirected graph, a bit for each edge: whether it is the reverse of its row
 }
 
 // PCollection returns the graph as a PCollection<Shard>.
@@ -68,11 +70,11 @@ const (
 func (s Shard) block(key int64) flow.Block {
 	return flow.Block{Kind: kindShard, Key: key, Meta: flow.JSON(s.First), Columns: columns.Of("id", s.IDs).
 		With("colptr", s.ColPtr).With("row", s.Row).With("edge_id", s.EdgeID).With("weight", s.Weight).
-		With("relation", s.Relation).With("time", s.Time).With("split", s.Split)}
+		With("relation", s.Relation).With("time", s.Time).With("split", s.Split).With("reversed", s.reversed)}
 }
 
 func shardOf(b flow.Block) Shard {
-	return Shard{IDs: b.Get("id"), Split: b.Get("split"), Graph: csc.Graph{
+	return Shard{IDs: b.Get("id"), Split: b.Get("split"), reversed: b.Get("reversed"), Graph: csc.Graph{
 		First: flow.MetaOf[int64](b), ColPtr: b.Get("colptr"), Row: b.Get("row"), EdgeID: b.Get("edge_id"), Weight: b.Get("weight"),
 		Relation: b.Get("relation"), Time: b.Get("time"),
 	}}

@@ -107,6 +107,7 @@ type planIDs struct {
 	Shards     int
 	Memory     int64
 	Undirected bool
+	BothEnds   bool
 	Weighing   nodeWeighing // that takes the place of a graph file's
 }
 
@@ -159,7 +160,7 @@ func (s planIDs) splitters(tallies []flow.Block, idType ids.Type) arrow.Array {
 		if m.Edges > 0 {
 			add(b.Get("dst"), m.Edges)
 		}
-		if m.Edges > 0 && s.Undirected {
+		if m.Edges > 0 && (s.Undirected || s.BothEnds) {
 			add(b.Get("src"), m.Edges)
 		}
 	}

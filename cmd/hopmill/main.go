@@ -71,6 +71,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(newMSTCommand(), newSparsifyCommand(), newColorCommand(), newScheduleCommand(), newRouteCommand())
 	root.AddCommand(newSampleCommand(), newPrepareCommand(), newPartitionCommand(), newGenerateCommand(), newInspectCommand(), newVerifyCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

@@ -15,8 +15,7 @@ type Parallel struct {
 }
 
 // Tidy looks at the edges between each pair of nodes. It counts mirrored edges
-// if c.Reversed is set, which it then clears, and with dedupe keeps only the
-// first edge of each pair.
+// if c.Reversed is set, and with dedupe keeps only the first edge of each pair.
 func (c *Columns) Tidy(dedupe bool) Parallel {
 	switch {
 	case !dedupe && c.Reversed == nil:
@@ -36,7 +35,6 @@ func tidy[T arr.Int](c *Columns, src []T, dedupe bool) (p Parallel) {
 		keep     []int64
 	)
 	reversed := arr.Values[uint8](c.Reversed)
-	c.Reversed = nil
 	if dedupe {
 		keep = mem.Make[int64](len(src))[:0]
 	}

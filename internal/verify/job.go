@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/kernels/route"
 )
 
 // job is the part of a manifest's job on which the invariants depend.
@@ -23,6 +24,10 @@ type job struct {
 		Method    string
 		Balance   []string
 	}
+	Forest   struct{ Maximum bool }
+	Sparsify struct{ Keep int }
+	Schedule struct{ Partition string }
+	Route    route.Network
 	Halo     struct{ Hops int }
 	Annotate struct{ Ratios []float64 }
 	Sample   struct {

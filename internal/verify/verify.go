@@ -40,9 +40,12 @@ func (c *checker) check(ctx context.Context, edges string) error {
 		return err
 	}
 	if c.has("nodes") && d.Job["generate"] == nil { // a generated table is input, in no order
-		if err := c.checkNodes(ctx, edges != "" || c.has("graph") || c.has("assignment")); err != nil {
+		if err := c.checkNodes(ctx, edges != "" || c.has("graph") || c.has("assignment") || c.has("components") || c.has("colors")); err != nil {
 			return err
 		}
+	}
+	if found, err := c.checkResults(ctx, edges); err != nil || found && !c.has("nodes") {
+		return err
 	}
 	if c.Job["hypergraph"] != nil {
 		c.pins = edges

@@ -56,11 +56,13 @@ type Manifest struct {
 	Partition *Partition `json:"partition,omitempty"`
 	Parts     []Part     `json:"parts,omitempty"`
 	// Part is set if the dataset is one of those graphs, or was made from one.
-	Part       *Part            `json:"part,omitempty"`
-	Execution  Execution        `json:"execution"`
-	Statistics map[string]int64 `json:"statistics"`
-	Warnings   []string         `json:"warnings"`
-	Tables     map[string]Table `json:"tables"`
+	Part *Part `json:"part,omitempty"`
+	// ForestWeight is the total weight of a spanning forest. It is text, since it may exceed 64 bits or be infinite.
+	ForestWeight string           `json:"forest_weight,omitempty"`
+	Execution    Execution        `json:"execution"`
+	Statistics   map[string]int64 `json:"statistics"`
+	Warnings     []string         `json:"warnings"`
+	Tables       map[string]Table `json:"tables"`
 	// Files are those outside the tables, such as the files of Parts.
 	Files []File `json:"files,omitempty"`
 }
@@ -80,6 +82,7 @@ type Execution struct {
 	// Strategy is "mapped" if each worker sampled from the whole graph, and
 	// "exchange" if the shards drew hop by hop. For a partition it is "whole" if one
 	// task held the graph, and "sharded" if it was coarsened shard by shard.
+	// For a coloring it is "whole" or "streamed".
 	Strategy string `json:"strategy,omitempty"`
 }
 

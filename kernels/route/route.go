@@ -111,14 +111,15 @@ type PortError struct {
 	// End is "source" or "destination".
 	End  string
 	Port int64
-	// Request is the position of the request. Earlier is that of another which
-	// uses the port, or -1 if the port is not below Ports.
-	Request, Earlier int64
-	Ports            int64
+	// Request is the position of the request.
+	Request int64
+	// Twice says that the request at Earlier uses the port too. Otherwise the port is not one of the network's Ports.
+	Twice          bool
+	Earlier, Ports int64
 }
 
 func (e *PortError) Error() string {
-	if e.Earlier < 0 {
+	if !e.Twice {
 		return fmt.Sprintf("request %d: %s port %d is outside 0 to %d", e.Request, e.End, e.Port, e.Ports-1)
 	}
 	return fmt.Sprintf("%s port %d is used twice, by requests %d and %d", e.End, e.Port, e.Earlier, e.Request)
@@ -146,10 +147,10 @@ func checkPorts(end string, used []int64, ports int64) error {
 	seen.Add(first, used)
 	for i, port := range used {
 		if port < 0 || port >= ports {
-			return &PortError{end, port, int64(i), -1, ports}
+			return &PortError{End: end, Port: port, Request: int64(i), Ports: ports}
 		}
 		if int(first[i]) != i {
-			return &PortError{end, port, int64(i), int64(first[i]), ports}
+			return &PortError{End: end, Port: port, Request: int64(i), Twice: true, Earlier: int64(first[i]), Ports: ports}
 		}
 	}
 	return nil

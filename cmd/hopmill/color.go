@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/pipeline"
+	"github.com/hopmill/hopmill/transforms"
+)
+
+func newColorCommand() *cobra.Command {
+	j := pipeline.Job{Color: &transforms.ColorParams{Fraction: new(1.0)}}
+	cmd := &cobra.Command{
+		Use:   "color --edges PATH --out DIR",
+		Short: "Color the nodes so that adjacent ones differ",
+		Long: `Color gives each node the lowest color that it can, in order of falling degree, and
+then saves colors where it can. It ignores direction and loops, and writes the
+table "colors", with each node's position in an order that groups them by color.`,
+		Example: `  hopmill color --edges matrix.mtx --out colored/
+  hopmill color --edges edges/ --fraction 0.9 --memory 2GiB --out colored/`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+	}
+	cmd.Flags().Float64Var(j.Color.Fraction, "fraction", 1, "`SHARE` of the nodes that share colors; each other gets its own")
+	cmd.Flags().Int64Var(&j.Color.RandomSeed, "random-seed", 0, "`N` that orders the nodes of equal degree")
+	addInputFlags(cmd, &j)
+	hideFlags(cmd, "weight")
+	addOutputFlags(cmd, &j)
+	return cmd
+}
+
+// hideFlags leaves out of the help some common flags that a job refuses, with its reason.
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+}
+
+func colorLines(d *dataset.Dataset) []string {
+	colors, ok := d.Statistics["colors"]
+	if !ok {
+		return nil
+	}
+	return []string{fmt.Sprintf("  %s, the commonest on %s", count(colors, "color", "colors"), count(d.Statistics["largest_color"], "node", "nodes"))}
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/pipeline"
+	"github.com/hopmill/hopmill/transforms"
+)
+
+func newMSTCommand() *cobra.Command {
+	j := pipeline.Job{Forest: new(transforms.ForestParams)}
+	cmd := &cobra.Command{
+		Use:   "mst --edges PATH --weight COLUMN --out DIR",
+		Short: "Find a minimum spanning forest, and the connected components",
+		Long: `Mst finds the forest that Kruskal's algorithm does, with ties broken by edge id. It
+ignores direction, and writes the tables "forest" and "components".`,
+		Example: `  hopmill mst --edges roads.gr --out tree/
+  hopmill mst --edges pairs/ --weight similarity --maximum --out tree/`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+	}
+	addForestFlags(cmd, &j, j.Forest)
+	return cmd
+}
+
+func newSparsifyCommand() *cobra.Command {
+	j := pipeline.Job{Sparsify: new(pipeline.Sparsify)}
+	cmd := &cobra.Command{
+		Use:   "sparsify --edges PATH --weight COLUMN --keep K --out DIR",
+		Short: "Keep a spanning forest and each node's best edges",
+		Long: `Sparsify writes the table "edges": the spanning forest, and the K lightest or heaviest
+edges of each node. That graph has the input's components, which are in the table
+"components". Give it to --nodes to keep the nodes that have no edge.`,
+		Example: `  hopmill sparsify --edges pairs/ --weight similarity --maximum --keep 10 --out thin/
+  hopmill sample --edges thin/edges --nodes thin/components --undirected --fanout 10,5 --out batches/`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+	}
+	cmd.Flags().IntVar(&j.Sparsify.Keep, "keep", 4, "each node keeps its `K` best edges")
+	addForestFlags(cmd, &j, &j.Sparsify.ForestParams)
+	return cmd
+}
+
+func addForestFlags(cmd *cobra.Command, j *pipeline.Job, p *transforms.ForestParams) {
+	cmd.Flags().BoolVar(&p.Maximum, "maximum", false, "prefer heavy edges to light ones")
+	addInputFlags(cmd, j)
+	cmd.Flags().Lookup("weight").Usage = "`COLUMN` of weights, which may be any numbers (default: a graph file's own, or 1)"
+	addOutputFlags(cmd, j)
+}
+
+// forestLines describe a forest, and what sparsify kept.
+func forestLines(d *dataset.Dataset) (lines []string) {
+	components, ok := d.Statistics["components"]
+	if !ok {
+		return nil
+	}
+	lines = append(lines, fmt.Sprintf("  a forest of %s and weight %s; %s, the largest of %s", count(d.NumNodes-components, "edge", "edges"),
+		d.ForestWeight, count(components, "component", "components"), count(d.Statistics["largest_component"], "node", "nodes")))
+	if d.Job["sparsify"] != nil {
+		lines = append(lines, fmt.Sprintf("  kept %s of %s", humanize.Comma(d.Tables["edges"].Rows), count(d.NumEdges, "row", "rows")))
+	}
+	return lines
+}

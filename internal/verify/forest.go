@@ -1,0 +1,136 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/weights"
+	"github.com/hopmill/hopmill/io/table"
+	"github.com/hopmill/hopmill/kernels/mst"
+)
+
+// checkForest checks the table "components", and "forest" or the "edges" of sparsify.
+func (c *checker) checkForest(ctx context.Context, edges string) error {
+	component, err := c.readComponents(ctx)
+	if err != nil {
+		return err
+	}
+	var input edgeList
+	if edges != "" {
+		if input, err = c.readInput(ctx, edges, c.indexes); err != nil {
+			return err
+		}
+		input.edges = slices.DeleteFunc(input.edges, func(e listed) bool { return e.reversed })
+	}
+	if c.Job["sparsify"] == nil && !c.has("forest") || c.Job["sparsify"] != nil && !c.has("edges") {
+		return c.manifestFault("it describes a forest, and lists no files of its edges")
+	}
+	for _, name := range []string{"forest", "edges"} {
+		if !c.has(name) || name == "edges" && c.Job["sparsify"] == nil {
+			continue
+		}
+		got, err := c.readList(ctx, name, c.indexes, name == "forest" || c.job.Edges.Weight != "", nil, nil)
+		if err == nil {
+			err = c.checkSpans(name, got, component)
+		}
+		if err == nil && edges != "" {
+			err = c.compareWithKruskal(name, got, input)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readComponents returns the index of each node's component.
+func (c *checker) readComponents(ctx context.Context) (component []int64, _ error) {
+	var sizes []int64
+	err := c.scanByNode(ctx, "components", []table.Column{{Select: "component"}}, func(index int64, r row) error {
+		lowest := c.nodes.ids.indexOf(r.columns[1], r.at, c.IDType)
+		if component, sizes = append(component, lowest), append(sizes, 0); lowest < 0 || lowest > index || component[lowest] != lowest {
+			return fmt.Errorf("component %q is not the lowest id of a component", r.columns[1].ValueStr(r.at))
+		}
+		sizes[lowest]++
+		return nil
+	})
+	sizes = slices.DeleteFunc(sizes, func(size int64) bool { return size == 0 })
+	return component, cmp.Or(err, c.agree("components", c.Statistics["components"], int64(len(sizes))),
+		c.agree("largest_component", c.Statistics["largest_component"], slices.Max(append(sizes, 0))))
+}
+
+// checkSpans checks that a table's edges join exactly the nodes of each component, and a forest's without a cycle.
+func (c *checker) checkSpans(name string, l edgeList, component []int64) error {
+	lower := make([]int64, len(component))
+	for v := range lower {
+		lower[v] = int64(v)
+	}
+	lowest := func(v int64) int64 {
+		for ; lower[v] != v; v = lower[v] {
+			lower[v] = lower[lower[v]]
+		}
+		return v
+	}
+	for _, e := range l.edges {
+		u, v := lowest(e.src), lowest(e.dst)
+		if u == v && name == "forest" {
+			return fmt.Errorf("%s: the edge closes a cycle", c.place(name, e.row))
+		}
+		lower[max(u, v)] = min(u, v)
+	}
+	for v, said := range component {
+		if lowest(int64(v)) != said {
+			return fmt.Errorf("%s: the table %q puts the node in another component", c.place("components", int64(v)), name)
+		}
+	}
+	if name != "forest" {
+		return nil
+	}
+	if sum := weights.Sum(l.weights); sum != c.ForestWeight {
+		return c.manifestFault("forest_weight is %s, but the table has %s", c.ForestWeight, sum)
+	}
+	return c.ascends(name, l)
+}
+
+// compareWithKruskal works out the table from the input. The kernel proposes, and its plain verifier confirms.
+func (c *checker) compareWithKruskal(name string, got, input edgeList) error {
+	edges, opts := mst.Edges{Weight: input.orderedWeights()}, mst.Options{Maximum: c.job.Forest.Maximum}
+	edges.Src, edges.Dst = input.ends()
+	forest, err := mst.Build(c.NumNodes, edges, opts)
+	if err = cmp.Or(err, mst.Verify(c.NumNodes, edges, opts, forest)); err != nil {
+		return err
+	}
+	chosen := arr.Int64s(forest.Edges)
+	if name == "edges" {
+		best, err := mst.Best(c.NumNodes, edges, c.job.Sparsify.Keep, opts)
+		if err = cmp.Or(err, mst.VerifyBest(c.NumNodes, edges, c.job.Sparsify.Keep, opts, best)); err != nil {
+			return err
+		}
+		chosen = slices.Concat(chosen, arr.Int64s(best), loneLoops(input, c.NumNodes))
+	}
+	want := edgeList{weights: input.weights}
+	slices.Sort(chosen)
+	for _, at := range slices.Compact(chosen) {
+		want.edges = append(want.edges, input.edges[at])
+	}
+	return c.compareLists(name, got, want)
+}
+
+// loneLoops returns the first loop of each node that has no other edge.
+func loneLoops(l edgeList, nodes int64) (loops []int64) {
+	has := make([]bool, nodes)
+	for _, e := range l.edges {
+		if e.src != e.dst {
+			has[e.src], has[e.dst] = true, true
+		}
+	}
+	for at, e := range l.edges {
+		if !has[e.src] {
+			has[e.src], loops = true, append(loops, int64(at))
+		}
+	}
+	return loops
+}

@@ -1,0 +1,103 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/io/table"
+	"github.com/hopmill/hopmill/kernels/edgecolor"
+	"github.com/hopmill/hopmill/kernels/route"
+)
+
+// checkRounds checks that no node sends or receives twice in a round, and that no fewer rounds would do.
+func (c *checker) checkRounds(ctx context.Context, edges string) error {
+	var (
+		numbers = map[id]int64{}
+		rounds  []int64
+		copies  int64
+	)
+	number := func(a arrow.Array, i int) (int64, error) {
+		v, ok := idAt(a, i, c.IDType)
+		if !ok {
+			return 0, fmt.Errorf("id %q is not of the manifest's type, %s", a.ValueStr(i), c.IDType)
+		}
+		n, known := numbers[v]
+		if !known {
+			n = int64(len(numbers))
+			numbers[id{v.bits, strings.Clone(v.text)}] = n
+		}
+		return n, nil
+	}
+	columns, messages := integers("round"), c.Statistics["graph_edges"]
+	if c.job.Schedule.Partition != "" {
+		columns, messages = integers("round", "nodes"), c.NumEdges
+	}
+	got, err := c.readList(ctx, "rounds", number, false, columns, func(r row) error {
+		if rounds = append(rounds, r.integer(3)); len(columns) > 1 {
+			copies += r.integer(4)
+		}
+		return nil
+	})
+	if err = cmp.Or(err, c.ascends("rounds", got), c.agree("the number of messages", messages, int64(len(rounds))), c.agree("halo_copies", c.Statistics["halo_copies"], copies)); err != nil {
+		return err
+	}
+	src, dst := got.ends()
+	if err := edgecolor.Verify(int64(len(numbers)), src, dst, edgecolor.Coloring{NumColors: int(c.Statistics["rounds"]), Colors: arr.Of(rounds)}); err != nil {
+		return fmt.Errorf("%s: with rounds as colors, and nodes counted as they first appear: %w", store.Join(c.Dir, "rounds"), err)
+	}
+	return c.compareWithInput(ctx, "rounds", got, edges, number)
+}
+
+// compareWithInput checks that a table has each edge of the input, if that is given.
+func (c *checker) compareWithInput(ctx context.Context, name string, got edgeList, edges string, number numbering) error {
+	if edges == "" {
+		return nil
+	}
+	want, err := c.readInput(ctx, edges, number)
+	if want.weights = nil; err != nil {
+		return err
+	}
+	return c.compareLists(name, got, want)
+}
+
+// checkRoutes walks every path.
+func (c *checker) checkRoutes(ctx context.Context, edges string) error {
+	network := c.job.Route
+	if _, err := network.Ports(); err != nil {
+		return c.manifestFault("%v", err)
+	}
+	port := func(a arrow.Array, i int) (int64, error) {
+		if v, ok := idAt(a, i, "int64"); ok {
+			return int64(v.bits ^ signBit), nil
+		}
+		return 0, fmt.Errorf("port %q is not a number", a.ValueStr(i))
+	}
+	taken := make([][]int64, network.Height-1)
+	got, err := c.readList(ctx, "routes", port, false, []table.Column{{Select: "up_links", Kind: table.Numbers}}, func(r row) error {
+		if len(r.numbers(3)) != len(taken) {
+			return fmt.Errorf("it has %d up-links, not %d", len(r.numbers(3)), len(taken))
+		}
+		for level, link := range r.numbers(3) {
+			taken[level] = append(taken[level], int64(link))
+		}
+		return nil
+	})
+	if err = cmp.Or(err, c.ascends("routes", got), c.agree("num_edges", c.NumEdges, int64(len(got.edges)))); err != nil {
+		return err
+	}
+	links := make([]arrow.Array, len(taken))
+	for level := range links {
+		links[level] = arr.Of(taken[level])
+	}
+	src, dst := got.ends()
+	if err := route.Verify(network, src, dst, links); err != nil {
+		return fmt.Errorf("%s: %w", store.Join(c.Dir, "routes"), err)
+	}
+	return c.compareWithInput(ctx, "routes", got, edges, port)
+}

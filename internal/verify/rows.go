@@ -1,0 +1,200 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/weights"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// Forests, colorings, schedules and routes have no table "nodes". They are checked against lists of rows.
+
+// numbering returns the number of id i of an array.
+type numbering func(a arrow.Array, i int) (int64, error)
+
+func (c *checker) indexes(a arrow.Array, i int) (int64, error) {
+	if index := c.nodes.ids.indexOf(a, i, c.IDType); index >= 0 {
+		return index, nil
+	}
+	return 0, fmt.Errorf("id %q is not among the dataset's nodes", a.ValueStr(i))
+}
+
+// listed is an edge, and its row in its table.
+type listed struct {
+	id, src, dst int64
+	row          int64
+	reversed     bool
+}
+
+func (a listed) compare(b listed) int {
+	return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.dst, b.dst), cmp.Compare(a.src, b.src))
+}
+
+// edgeList is a table of edges. Its weights, which may be nil, go by row.
+type edgeList struct {
+	edges   []listed
+	weights arrow.Array
+}
+
+func (l edgeList) column(value func(listed) int64) arrow.Array {
+	values := make([]int64, len(l.edges))
+	for i, e := range l.edges {
+		values[i] = value(e)
+	}
+	return arr.Of(values)
+}
+
+func (l edgeList) ends() (src, dst arrow.Array) {
+	return l.column(func(e listed) int64 { return e.src }), l.column(func(e listed) int64 { return e.dst })
+}
+
+// orderedWeights returns the weight of each edge.
+func (l edgeList) orderedWeights() arrow.Array {
+	return arr.Take(l.weights, arr.Values[int64](l.column(func(e listed) int64 { return e.row })))
+}
+
+// readList reads the edge_id, src and dst of one of the dataset's tables, and any weight.
+// It passes on each row, in which the other columns are from 3 on.
+func (c *checker) readList(ctx context.Context, name string, number numbering, weighted bool, others []table.Column, each func(row) error) (l edgeList, _ error) {
+	columns := append([]table.Column{{Select: "edge_id", Kind: table.Integer}, {Select: "src"}, {Select: "dst"}}, others...)
+	if weighted {
+		columns = append(columns, table.Column{Select: "weight", Kind: table.Number, Exact: true})
+	}
+	var runs []arrow.Array
+	err := c.scanTable(ctx, name, columns, func(r row) error {
+		src, errSrc := number(r.columns[1], r.at)
+		dst, errDst := number(r.columns[2], r.at)
+		if l.edges = append(l.edges, listed{id: r.integer(0), src: src, dst: dst, row: int64(len(l.edges))}); weighted && r.at == 0 {
+			runs = append(runs, arr.Clone(r.columns[len(columns)-1]))
+		}
+		if err := cmp.Or(errSrc, errDst); err != nil || each == nil {
+			return err
+		}
+		return each(r)
+	})
+	l.weights = weights.Concat(runs)
+	return l, err
+}
+
+// readInput returns the graph that the user's table makes, by edge id, destination and source.
+func (c *checker) readInput(ctx context.Context, path string, number numbering) (l edgeList, _ error) {
+	if c.Job["edges"] == nil {
+		return l, fmt.Errorf("%s: the dataset was not made from an edge table, so --edges does not apply", c.Dir)
+	}
+	in, err := c.job.Edges.Open(ctx, path)
+	if err != nil {
+		return l, err
+	}
+	rows, runs := int64(0), []arrow.Array(nil)
+	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+		src, errSrc := number(r.Src, at)
+		dst, errDst := number(r.Dst, at)
+		e := listed{id: rows, src: src, dst: dst, row: rows}
+		if rows++; r.ID != nil {
+			e.id = arr.Values[int64](r.ID)[at]
+		}
+		if at == 0 && r.Weight != nil {
+			runs = append(runs, arr.Clone(r.Weight))
+		}
+		if src != dst || !c.job.Graph.DropLoops {
+			l.edges = append(l.edges, e)
+		}
+		if src != dst && c.job.Graph.Undirected {
+			l.edges = append(l.edges, listed{e.id, dst, src, e.row, true})
+		}
+		return cmp.Or(errSrc, errDst)
+	})
+	if err == nil && rows != c.NumEdges {
+		err = fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, rows, c.NumEdges)
+	}
+	l.weights = weights.Concat(runs)
+	l.sort(c.job.Graph.Dedupe)
+	return l, err
+}
+
+func (l *edgeList) sort(dedupe bool) {
+	byWeight := weights.Comparer(l.weights)
+	slices.SortFunc(l.edges, func(a, b listed) int {
+		if c := a.compare(b); c != 0 {
+			return c
+		}
+		return byWeight(a.row, b.row)
+	})
+	if seen := map[[2]int64]bool{}; dedupe {
+		l.edges = slices.DeleteFunc(l.edges, func(e listed) bool {
+			repeated := seen[[2]int64{e.src, e.dst}]
+			seen[[2]int64{e.src, e.dst}] = true
+			return repeated
+		})
+	}
+}
+
+// compareLists compares a table with the edges that it should have, in any order. They are sorted already.
+func (c *checker) compareLists(name string, got, want edgeList) error {
+	got.edges = slices.Clone(got.edges)
+	got.sort(false)
+	for i, e := range got.edges {
+		switch {
+		case i == len(want.edges) || e.compare(want.edges[i]) < 0:
+			return fmt.Errorf("%s: the input gives the table no such edge", c.place(name, e.row))
+		case e.compare(want.edges[i]) > 0:
+			return c.lacks(name, want.edges[i])
+		case !sameWeight(got.weights, e.row, want.weights, want.edges[i].row):
+			return fmt.Errorf("%s: the weight is not that of the input", c.place(name, e.row))
+		}
+	}
+	if len(got.edges) < len(want.edges) {
+		return c.lacks(name, want.edges[len(got.edges)])
+	}
+	return nil
+}
+
+func (c *checker) lacks(name string, e listed) error {
+	return fmt.Errorf("%s: the table %q lacks the input's edge %d", c.Dir, name, e.id)
+}
+
+func sameWeight(a arrow.Array, i int64, b arrow.Array, j int64) bool {
+	if arr.Is[int64](a) && arr.Is[int64](b) {
+		return arr.Values[int64](a)[i] == arr.Values[int64](b)[j]
+	}
+	return weightAt(a, int(i)) == weightAt(b, int(j))
+}
+
+// ascends checks that a table is in order of edge id.
+func (c *checker) ascends(name string, l edgeList) error {
+	last := int64(math.MinInt64)
+	for _, e := range l.edges {
+		if e.id < last {
+			return fmt.Errorf("%s: edge id %d follows %d", c.place(name, e.row), e.id, last)
+		}
+		last = e.id
+	}
+	return nil
+}
+
+// checkResults checks whichever of these tables the dataset has. It reports whether it has any.
+func (c *checker) checkResults(ctx context.Context, edges string) (found bool, err error) {
+	for _, result := range []struct {
+		job, table string
+		check      func(ctx context.Context, edges string) error
+	}{
+		{"forest", "components", c.checkForest}, {"color", "colors", c.checkColors}, {"schedule", "rounds", c.checkRounds}, {"route", "routes", c.checkRoutes},
+	} {
+		switch {
+		case err != nil || c.Job[result.job] == nil:
+		case !c.has(result.table):
+			err = c.manifestFault("it describes the table %q, and lists no files of it", result.table)
+		default:
+			found, err = true, result.check(ctx, edges)
+		}
+	}
+	return found, err
+}

@@ -1,0 +1,41 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/transforms"
+)
+
+// Sparsify keeps a graph's spanning forest and each node's best edges.
+type Sparsify struct {
+	transforms.ForestParams
+	transforms.SparsifyParams
+}
+
+// validateBare refuses what a job on nothing but nodes and edges would ignore.
+func (j Job) validateBare() error {
+	if j.annotates() || j.Like != "" || len(j.NodeParams.Weights) > 0 {
+		return errors.New("this job writes no features, labels, splits or node weights, so it reads none")
+	}
+	return nil
+}
+
+func (j Job) validateSparsify() error { return errors.Join(j.validateBare(), j.Sparsify.Validate()) }
+
+func (j Job) forest(s beam.Scope, p transforms.ForestParams) transforms.Forest {
+	j.EdgeParams.ExactWeights = true
+	g, _ := j.graph(s)
+	return transforms.SpanForest(s, g, p)
+}
+
+func (j Job) forestTables(s beam.Scope) []transforms.Receipts {
+	f := j.forest(s, *j.Forest)
+	return []transforms.Receipts{transforms.WriteForest(s, f), transforms.WriteComponents(s, f)}
+}
+
+func (j Job) sparsifyTables(s beam.Scope) []transforms.Receipts {
+	f := j.forest(s, j.Sparsify.ForestParams)
+	return []transforms.Receipts{transforms.WriteBackbone(s, transforms.Sparsify(s, f, j.Sparsify.SparsifyParams)), transforms.WriteComponents(s, f)}
+}

@@ -1,0 +1,92 @@
+package transforms
+
+import (
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/weights"
+	"github.com/hopmill/hopmill/kernels/mst"
+)
+
+func init() { flow.Register(finishForest{}) }
+
+const (
+	// kindComponents is [kindIndexedRows] for "id" and "component".
+	kindComponents flow.Kind = "components"
+	// kindChosen holds the places ("at") of some edges in their shard, its Key.
+	kindChosen flow.Kind = "chosen"
+	// kindAlone holds the nodes ("index") of a shard, its Key, that are components of their own.
+	kindAlone flow.Kind = "alone"
+)
+
+// finishForest streams the forests at its side into one.
+type finishForest struct{ Params ForestParams }
+
+func (finishForest) LoadsItself() []flow.Kind { return []flow.Kind{kindForest} }
+
+func (f finishForest) Run(t *flow.Task) error {
+	rows, component, err := f.merge(t, wholeExtent(t).Nodes)
+	if err != nil {
+		return err
+	}
+	sendRows(t, kindChosen, columns.Of("at", rows.Get("at")), indexes(rows, "dst"))
+	rows = byEdgeID(slices.DeleteFunc(rows, func(c columns.Column) bool { return c.Name == "at" }))
+	if rows.Get("weight") == nil {
+		rows = rows.With("weight", arr.Of(slices.Repeat([]int64{1}, rowCount(rows))))
+	}
+	emitRuns(t, rows, indexedRows)
+	nodes := columns.Of("id", arr.Sequence(arrow.PrimitiveTypes.Int32, 0, component.Len())).With("component", component)
+	emitRuns(t, nodes, func(run int64) flow.Block { return flow.Block{Kind: kindComponents, Key: run} })
+
+	largest, alone := componentSizes(arr.Values[int32](component))
+	sendRows(t, kindAlone, columns.Of("index", arr.Of(alone)), alone)
+	fact{Job: job("forest", f.Params), ForestWeight: weights.Sum(rows.Get("weight")), Statistics: map[string]int64{
+		"components": int64(component.Len() - rowCount(rows)), "largest_component": int64(largest),
+	}}.emit(t)
+	t.Advance(phaseSpan, 1)
+	return nil
+}
+
+// merge holds the forest so far, and half as many edges as there are nodes, or a block.
+func (f finishForest) merge(t *flow.Task, nodes int64) (rows columns.Set, component arrow.Array, _ error) {
+	var (
+		held    []flow.Block
+		waiting int64
+	)
+	for i, b := range t.Side(kindForest) {
+		b, err := b.Load(t.Context())
+		if err != nil {
+			return nil, nil, err
+		}
+		held, waiting = append(held, b), waiting+int64(rowCount(b.Columns))
+		if waiting < max(nodes/2, blockRows) && i+1 < len(t.Side(kindForest)) {
+			continue
+		}
+		rows, held = joinColumns(held), nil
+		forest, err := mst.Build(nodes, edgesOf(rows), f.Params.options())
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, component = takeRows(rows, arr.Values[int32](forest.Edges)), forest.Component
+		held, waiting = append(held, flow.Block{Columns: rows}), 0
+	}
+	return rows, component, nil
+}
+
+func componentSizes(component []int32) (largest int32, alone []int32) {
+	sizes := mem.Make[int32](len(component))
+	for _, c := range component {
+		sizes[c]++
+	}
+	for v, size := range sizes {
+		if largest = max(largest, size); size == 1 {
+			alone = append(alone, int32(v))
+		}
+	}
+	return largest, alone
+}

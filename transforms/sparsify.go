@@ -1,0 +1,136 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/kernels/mst"
+)
+
+func init() { flow.Register(nominateEdges{}, chooseEdges{}, keepEdges{}, reportSparsify{}) }
+
+// SparsifyParams say what to keep beside the forest.
+type SparsifyParams struct {
+	// Keep is how many of its best edges each node keeps: the lightest, or with
+	// [ForestParams].Maximum the heaviest. An edge stays if either end keeps it.
+	Keep int `json:"keep"`
+}
+
+// Validate names every field that is wrong.
+func (p SparsifyParams) Validate() error {
+	if p.Keep < 0 {
+		return fmt.Errorf("keep is %d, below 0", p.Keep)
+	}
+	return nil
+}
+
+// Backbone is a handle on the edges that [Sparsify] keeps.
+type Backbone struct {
+	lineage
+	graph Graph
+	rows  beam.PCollection
+}
+
+// Sparsify keeps a graph's forest and each node's best edges, which makes a
+// graph with the same components and at most (Keep + 1) edges a node. Loops are
+// left out, except the first of a node that has no other edge.
+//
+// Beyond [SpanForest], it takes two exchanges, and no task holds more than a shard and the candidates of its nodes.
+func Sparsify(s beam.Scope, f Forest, p SparsifyParams) Backbone {
+	b, g, best := f.env.stages(s, "Sparsify", p.Validate()), f.graph, bestEdges{f.params, p.Keep}
+	nominated := b.Each(nominateEdges(best), g.shards, g.extents)
+	chosen := b.ByKey(chooseEdges(best), []beam.PCollection{nominated.Only(kindCandidates)}, g.extents)
+	kept := b.ByKey(keepEdges{}, []beam.PCollection{g.shards, chosen.Only(kindChosen), f.done.Only(kindChosen), f.done.Only(kindAlone)})
+	return Backbone{f.and(kept, b.Once(reportSparsify{p})), g, kept.Only(kindIndexedRows)}
+}
+
+// WriteBackbone writes the table "edges", by destination and then edge id: edge_id, src, dst and
+// any weight, as the input's rows have them. [ReadEdges] reads it. Nodes without edges are in [WriteComponents].
+func WriteBackbone(s beam.Scope, e Backbone) Receipts {
+	return e.graph.writeIndexed(e.env.stages(s, "WriteBackbone"), e.lineage, tableEdges, e.rows)
+}
+
+// kindCandidates holds edges, as [Shard.ownRows] gives them, that may be among the best of a node of the shard that is its Key.
+const kindCandidates flow.Kind = "candidates"
+
+type bestEdges struct {
+	Forest ForestParams
+	Keep   int
+}
+
+// nominateEdges sends each edge that is among the best of a node within this shard's edges to the shards of both its ends.
+type nominateEdges bestEdges
+
+func (n nominateEdges) Run(t *flow.Task) error {
+	shard := shardOf(t.Block())
+	rows, err := shard.ownRows()
+	if err != nil {
+		return err
+	}
+	nodes, edges := renumbered(rows)
+	best, err := mst.Best(nodes, edges, n.Keep, n.Forest.options())
+	if err != nil {
+		return err
+	}
+	var copies, to []int32
+	src, dst := indexes(rows, "src"), indexes(rows, "dst")
+	for _, e := range arr.Values[int32](best) {
+		if copies, to = append(copies, e), append(to, dst[e]); uint64(int64(src[e])-shard.First) >= uint64(shard.IDs.Len()) {
+			copies, to = append(copies, e), append(to, src[e])
+		}
+	}
+	sendRows(t, kindCandidates, takeRows(rows, copies), to)
+	return nil
+}
+
+// chooseEdges finds the best edges of a shard's nodes, and tells the shards that hold them.
+type chooseEdges bestEdges
+
+func (c chooseEdges) Run(t *flow.Task) error {
+	key, bounds, rows := t.Block().Key, boundsOf(t), joinColumns(t.Inputs())
+	best, err := mst.BestOf(bounds[key], bounds[key+1], bounds[len(bounds)-1], edgesOf(rows), c.Keep, c.Forest.options())
+	if err != nil {
+		return err
+	}
+	rows = takeRows(rows, arr.Values[int32](best))
+	sendRows(t, kindChosen, columns.Of("at", rows.Get("at")), indexes(rows, "dst"))
+	return nil
+}
+
+// keepEdges lists the chosen edges of a shard.
+type keepEdges struct{}
+
+func (keepEdges) Run(t *flow.Task) error {
+	shard, at, isolated := shardOf(t.Input(kindShard)[0]), []int32(nil), int64(0)
+	for _, b := range t.Input(kindChosen) {
+		at = append(at, indexes(b.Columns, "at")...)
+	}
+	colPtr := arr.Int64s(shard.ColPtr)
+	for _, b := range t.Input(kindAlone) {
+		for _, v := range indexes(b.Columns, "index") {
+			if rank := int64(v) - shard.First; colPtr[rank] < colPtr[rank+1] {
+				at = append(at, int32(colPtr[rank]))
+			} else {
+				isolated++
+			}
+		}
+	}
+	slices.Sort(at)
+	if key := t.Block().Key; len(at) > 0 || key == 0 {
+		t.Emit(flow.Block{Kind: kindIndexedRows, Key: key, Columns: takeRows(shard.rows().With("weight", shard.Weight), slices.Compact(at))})
+	}
+	counted(t, map[string]int64{"nodes_without_edges": isolated})
+	return nil
+}
+
+type reportSparsify struct{ Params SparsifyParams }
+
+func (r reportSparsify) Run(t *flow.Task) error {
+	fact{Job: job("sparsify", r.Params)}.emit(t)
+	return nil
+}
