@@ -38,6 +38,12 @@ func everyKindOfJob() map[string]Job {
 			Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2, Balance: []string{"train"}}, Halo: new(transforms.HaloParams)},
 		},
 		"hypergraph": {Edges: "nets.hgr", Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2}}},
+		"mst":        {Edges: "edges", Forest: new(transforms.ForestParams)},
+		"sparsify":   {Edges: "edges", Sparsify: new(Sparsify)},
+		"color":      {Graph: "graph", Color: new(transforms.ColorParams)},
+		"schedule":   {Edges: "edges", Schedule: new(Schedule)},
+		"exchange":   {Schedule: &Schedule{Partition: "cut"}},
+		"route":      {Edges: "requests", Route: &transforms.RouteParams{Radix: 2, Height: 3}},
 		"prepared":   {Graph: "graph", Seeds: seeds, Sample: sample},
 	}
 }

@@ -52,7 +52,7 @@ func (f finishForest) Run(t *flow.Task) error {
 	return nil
 }
 
-// merge holds the forest so far, and half as many edges as there are nodes, or a block.
+// merge holds the forest so far, and blocks of about half as many edges as there are nodes.
 func (f finishForest) merge(t *flow.Task, nodes int64) (rows columns.Set, component arrow.Array, _ error) {
 	var (
 		held    []flow.Block
@@ -64,7 +64,7 @@ func (f finishForest) merge(t *flow.Task, nodes int64) (rows columns.Set, compon
 			return nil, nil, err
 		}
 		held, waiting = append(held, b), waiting+int64(rowCount(b.Columns))
-		if waiting < max(nodes/2, blockRows) && i+1 < len(t.Side(kindForest)) {
+		if waiting < nodes/2 && i+1 < len(t.Side(kindForest)) {
 			continue
 		}
 		rows, held = joinColumns(held), nil

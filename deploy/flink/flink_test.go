@@ -33,6 +33,12 @@ var jobs = []struct {
 	{name: "rmat", command: "generate rmat --scale 15"},
 	{name: "prepared", command: "prepare --edges rmat/edges --undirected --shards 4", killWorker: true},
 	{name: "sampled", command: "sample --graph prepared --fanout 10,5 --batch-size 512 --edge-ids"},
+	{name: "tree", command: "mst --edges rmat/edges --weight weight --shards 6"},
+	{name: "thin", command: "sparsify --edges rmat/edges --weight weight --maximum --keep 3 --shards 3"},
+	{name: "colored", command: "color --edges rmat/edges --shards 3 --memory 8MiB"},
+	{name: "rounds", command: "schedule --edges community/edges --shards 2"},
+	{name: "exchange", command: "schedule --partition cut"},
+	{name: "routes", command: "route --edges community/nodes --src id --dst id --radix 10 --height 3"},
 }
 
 func TestFlinkGivesTheSameTables(t *testing.T) {
