@@ -91,7 +91,9 @@ func emitParts(t *flow.Task, parts []int32, bounds []int64) {
 // ignores direction and loops, and adds up parallel edges. Edges count by their
 // weights if the graph has any.
 //
-// A graph that fits [Env].Memory is partitioned in one task, on all its cores.
+// A graph that fits [Env].Memory is partitioned in one task, on all its cores. A
+// larger one is coarsened shard by shard until it fits, and then refined the same
+// way; a worker then needs some tens of bytes a node (docs/partitioning-large.md).
 // The result is the same on any runner, for equal parameters, memory and shards.
 func PartitionGraph(s beam.Scope, g Graph, p PartitionParams) Partition {
 	b := g.env.stages(s, "PartitionGraph", p.Validate())
@@ -100,5 +102,7 @@ func PartitionGraph(s beam.Scope, g Graph, p PartitionParams) Partition {
 	loads := weighed.Only(kindLoads)
 	planned := b.Once(planPartition{p, b.Memory}, g.extents, weighed.Only(kindSurvey))
 	whole := b.Each(partitionWhole{}, planned.Only(kindWholePlan), g.extents, g.shards, loads)
-	return Partition{lineage: g.and(planned, whole), params: p, parts: whole.Only(kindParts), loads: loads, nodes: g.nodes, graph: &g}
+	sharded := partitionInShards(b, g, p.Method, planned.Only(kindShardedPlan), loads)
+	parts := flow.Flatten(b.Scope, whole.Only(kindParts), sharded.Only(kindParts))
+	return Partition{lineage: g.and(planned, whole, sharded), params: p, parts: parts, loads: loads, nodes: g.nodes, graph: &g}
 }

@@ -85,7 +85,28 @@ func (s planPartition) Run(t *flow.Task) error {
 	if g.Nodes > partition.MaxNodes {
 		return fmt.Errorf("the graph has %d nodes, and a partition takes up to %d", g.Nodes, partition.MaxNodes)
 	}
-	fact{Job: job("partition", s.Params), Strategy: "whole"}.emit(t)
-	t.Emit(flow.Block{Kind: kindWholePlan, Meta: flow.JSON(partitionPlan{s.Params, exponentFor(all, g.Edges), all.Fractions})})
+	plan := flow.JSON(partitionPlan{s.Params, exponentFor(all, g.Edges), all.Fractions})
+	if wholeBytes(g, all.Loads) <= s.Memory {
+		fact{Job: job("partition", s.Params), Strategy: "whole"}.emit(t)
+		t.Emit(flow.Block{Kind: kindWholePlan, Meta: plan})
+		return nil
+	}
+	fact{Job: job("partition", s.Params), Strategy: "sharded"}.emit(t)
+	for _, shard := range t.Side(kindExtent) {
+		t.Emit(flow.Block{Kind: kindShardedPlan, Key: shard.Key, Meta: plan})
+	}
 	return nil
+}
+
+// wholeBytes estimates the peak of a worker that partitions a graph in one task.
+func wholeBytes(g extent, loads int) int64 {
+	entries := g.Edges
+	if !g.Undirected {
+		entries *= 2
+	}
+	perEntry := int64(16)
+	if g.Weighted {
+		perEntry = 28
+	}
+	return g.Bytes + perEntry*entries + int64(200+24*loads)*g.Nodes
 }

@@ -101,7 +101,11 @@ func cutOf(s Shard, parts []int32, undirected bool) (cut float64) {
 	for rank := range s.IDs.Len() {
 		own := parts[s.First+int64(rank)]
 		for e := colPtr[rank]; e < colPtr[rank+1]; e++ {
-			if other := parts[row[e]]; other < own || other > own && !undirected {
+			switch other := parts[row[e]]; {
+			case other == own || other > own && undirected:
+			case s.Weight == nil:
+				cut++
+			default:
 				cut += weights[e]
 			}
 		}

@@ -1,0 +1,84 @@
+package transforms
+
+import (
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/outofcore"
+	"github.com/hopmill/hopmill/kernels/partition"
+)
+
+func init() { flow.Register(cutBlocks{}, measureCut{}, measureHalo{}, reportSharded{}) }
+
+// kindMeasure holds a shard's share of the figures, a measure, as its Meta.
+const kindMeasure flow.Kind = "measure"
+
+type measure struct {
+	Cut        float64
+	HaloCopies int64
+}
+
+// cutBlocks is the method "block", which needs no edges.
+type cutBlocks struct{}
+
+func (cutBlocks) Run(t *flow.Task) error {
+	p := shardingOf(t).Problem
+	part, err := partition.Block(p.Nodes, arraysOf(joinColumns(t.Side(kindLoads))), p.Options)
+	if err != nil {
+		return err
+	}
+	emitAllParts(t, part.Int32Values())
+	return nil
+}
+
+// measureCut reads the graph's own shards, which have the user's weights.
+type measureCut struct{ streaming }
+
+func (measureCut) Run(t *flow.Task) error {
+	shard, err := plannedShard(t)
+	if err != nil {
+		return err
+	}
+	t.Emit(flow.Block{Kind: kindMeasure, Key: t.Block().Key, Meta: flow.JSON(measure{Cut: cutOf(shard, allPartsOf(t), !shardingOf(t).Directed)})})
+	return nil
+}
+
+// measureHalo reads the lists, which have the out-neighbors.
+type measureHalo struct{}
+
+func (measureHalo) Run(t *flow.Task) error {
+	copies := outofcore.HaloCopies(listsOf(t.Block()), allPartsOf(t), shardingOf(t).Params.Parts)
+	t.Emit(flow.Block{Kind: kindMeasure, Key: t.Block().Key, Seq: 1, Meta: flow.JSON(measure{HaloCopies: copies})})
+	return nil
+}
+
+// reportSharded emits what [partitionWhole] does. The kernel weighs the parts, in a graph without edges.
+type reportSharded struct{}
+
+func (reportSharded) Run(t *flow.Task) error {
+	s, part, loads := shardingOf(t), slices.Clone(allPartsOf(t)), joinColumns(t.Side(kindLoads))
+	bare := partition.Graph{Offsets: arr.New(arrow.PrimitiveTypes.Int64, len(part)+1), Neighbors: arr.Of[int32](nil), NodeWeights: arraysOf(loads), Symmetric: true}
+	r, err := partition.Evaluate(bare, arr.Of(part), s.Problem.Options)
+	if err != nil {
+		return err
+	}
+	var cut float64
+	for _, b := range t.Side(kindMeasure) {
+		m := flow.MetaOf[measure](b)
+		cut, r.Connectivity = cut+m.Cut, r.Connectivity+m.HaloCopies
+	}
+	if n := int64(len(part)); n > 0 {
+		r.ReplicationFactor = float64(n+r.Connectivity) / float64(n)
+	}
+	f := reportOf(s.Params, r, loads)
+	if f.Partition.Cut = cut; s.Params.Method == methodHypergraph {
+		f.Warnings = append(f.Warnings, "the graph exceeds --memory, so it was partitioned for a low edge cut, as by --method graph, "+
+			"which lowers connectivity-1 only indirectly (raise --memory to minimize that itself)")
+	}
+	f.emit(t)
+	emitParts(t, part, boundsOf(t))
+	return nil
+}
