@@ -108,5 +108,5 @@ func wholeBytes(g extent, loads int) int64 {
 	if g.Weighted {
 		perEntry = 28
 	}
-	return g.Bytes + perEntry*entries + int64(200+24*loads)*g.Nodes
+	return g.Bytes + perEntry*entries + int64(216+24*loads)*g.Nodes
 }
