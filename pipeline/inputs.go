@@ -17,6 +17,9 @@ func (j Job) inputs() []string {
 	for _, t := range j.Seeds.Tables {
 		paths = append(paths, t.Path)
 	}
+	if j.Sample != nil {
+		paths = append(paths, j.Sample.Groups.Partition, j.Sample.Groups.Coloring)
+	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 

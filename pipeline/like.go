@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/transforms"
@@ -43,6 +44,9 @@ func (j Job) resolved(ctx context.Context) (Job, error) {
 }
 
 func sampleLike(p, was transforms.SampleParams) transforms.SampleParams {
+	if p.Groups.PartsPerBatch > 0 { // nothing is drawn, so only the number of layers carries over
+		was.Fanout, was.BatchSize, was.Expand, was.Replace = slices.Repeat([]int{-1}, max(2, len(was.Fanout))), 0, "", false
+	}
 	if len(p.Fanout) == 0 {
 		p.Fanout = was.Fanout
 	}

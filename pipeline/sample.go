@@ -8,7 +8,7 @@ import (
 
 func (j Job) validateSample() error {
 	p := *j.Sample
-	if j.Like != "" && len(p.Fanout) == 0 {
+	if j.Like != "" && len(p.Fanout) == 0 && p.Groups.PartsPerBatch == 0 {
 		p.Fanout = []int{1} // stands for the one to be taken over
 	}
 	return p.Validate()

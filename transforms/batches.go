@@ -26,6 +26,9 @@ type Batches struct {
 	graph              Graph
 	params             SampleParams
 	topology, features []beam.PCollection
+	// The seeds, in the order that their places refer to. Without them, a place is an index.
+	seeds, seedCounts beam.PCollection
+	grouping          *grouping // nil without groups
 }
 
 // PCollection returns the batches as a PCollection<dataset.Batch>. Their slices must not be changed.
@@ -76,6 +79,9 @@ type batchRows struct {
 func (r *batchRows) add(b sample.Batch, from inlineFeatures) error {
 	if max(len(r.features.values)+b.Nodes.Len()*r.run.NodeWidth, len(r.edgeFeatures.values)+b.Src.Len()*r.run.EdgeWidth) > math.MaxInt32/4 {
 		return errors.New("its inline features exceed 2 GiB (lower the fan-out or the batch size)")
+	}
+	if max(len(r.nodes.values)+b.Nodes.Len(), len(r.src.values)+b.Src.Len()) > math.MaxInt32 {
+		return errors.New("with the batches before it in its file, it has 2^31 nodes or edges (make the batches smaller)")
 	}
 	n := int(r.run.Slots)
 	r.numbers = append(r.numbers, r.run.batch(int64(len(r.numbers))))

@@ -23,7 +23,7 @@ func askForDraws(t *flow.Task, r run, batches []growing) {
 	var nodes []int64
 	ends := make([]int32, len(batches))
 	for i, b := range batches {
-		nodes = mem.Append(nodes, b.frontier(r.Expand))
+		nodes = mem.Append(nodes, b.frontier(r))
 		ends[i] = int32(len(nodes))
 	}
 	eachRange(nodes, boundsOf(t), func(shard int, at []int32) {

@@ -20,16 +20,16 @@ func init() { flow.Register(advanceRun{}) }
 // A draw is a function of its key, hop and node, so the batches are those of [sampleRun].
 func (s Batches) exchange(b flow.Builder, runs beam.PCollection, to sink) flow.Output {
 	inputs := []beam.PCollection{runs}
-	if seeds := s.params.Seeds; seeds != nil {
-		questions := b.Spread(askSeeds{}, runs, seeds.counts).Only(kindQuestion)
-		inputs = append(inputs, b.ByKey(answerSeeds{}, []beam.PCollection{seeds.blocks, questions}).Only(kindAnswer))
+	if s.seeds.IsValid() {
+		questions := b.Spread(askSeeds{}, runs, append(s.groupSizes(), s.seedCounts)...).Only(kindQuestion)
+		inputs = append(inputs, b.ByKey(answerSeeds{}, []beam.PCollection{s.seeds, questions}).Only(kindAnswer))
 	}
-	for hop := range s.params.Fanout {
-		advanced := b.ByKey(advanceRun{Hop: hop}, inputs, s.graph.extents)
+	for hop := range s.params.rounds() {
+		advanced := b.ByKey(advanceRun{Hop: hop}, inputs, append(s.groupSizes(), s.graph.extents)...)
 		drawn := b.ByKey(drawInShard{hop}, []beam.PCollection{advanced.Only(kindQuestion)}, s.topology...)
 		inputs = []beam.PCollection{advanced.Only(kindGrowing), drawn.Only(kindAnswer)}
 	}
-	return b.ByKey(advanceRun{len(s.params.Fanout), to}, inputs, s.features...)
+	return b.ByKey(advanceRun{s.params.rounds(), to}, inputs, s.features...)
 }
 
 // kindGrowing holds a run's batches as far as they have been sampled, in the
@@ -59,8 +59,8 @@ func (g growing) batch() sample.Batch {
 }
 
 // frontier returns the nodes that the next hop draws for, which are the last ones.
-func (g growing) frontier(rule sample.Expand) []int64 {
-	if rule == sample.ExpandAll {
+func (g growing) frontier(r run) []int64 {
+	if r.Expand == sample.ExpandAll || r.Groups.induces() {
 		return g.nodes
 	}
 	return g.nodes[len(g.nodes)-int(g.nodesPerHop[len(g.nodesPerHop)-1]):]
@@ -93,7 +93,7 @@ func (a advanceRun) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	last, rows := a.Hop == len(r.Fanout), &batchRows{run: r}
+	last, rows := a.Hop == r.rounds(), &batchRows{run: r}
 	if !last {
 		rows.run.NodeWidth, rows.run.EdgeWidth = 0, 0
 	}
@@ -115,8 +115,8 @@ func (a advanceRun) Run(t *flow.Task) error {
 func (a advanceRun) takeIn(t *flow.Task) (r run, batches []growing, err error) {
 	if a.Hop == 0 {
 		r = flow.MetaOf[run](t.Input(kindExchangedRun)[0])
-		for _, seeds := range answeredSeeds(t, r) {
-			batches = append(batches, growing{nodes: seeds, nodesPerHop: []int32{int32(len(seeds))}})
+		for _, p := range answeredPicks(t, r) {
+			batches = append(batches, r.start(p))
 		}
 		return r, batches, nil
 	}
@@ -124,14 +124,17 @@ func (a advanceRun) takeIn(t *flow.Task) (r run, batches []growing, err error) {
 	r = flow.MetaOf[run](state)
 	for i := range int(r.Slots) {
 		batches = append(batches, growingAt(state, i))
-		asked += len(batches[i].frontier(r.Expand))
+		asked += len(batches[i].frontier(r))
 	}
 	d, err := joinDraws(t.Input(kindAnswer), asked, r.EdgeIDs)
-	var table reindex.Table
+	table, grow := new(reindex.Table), growing.grow
+	if r.Groups.induces() {
+		grow = growing.induce
+	}
 	for i, lo := 0, 0; i < len(batches) && err == nil; i++ {
-		hi := lo + len(batches[i].frontier(r.Expand))
+		hi := lo + len(batches[i].frontier(r))
 		from, to := d.starts[lo], d.starts[hi]
-		batches[i], err = batches[i].grow(&table, d.counts[lo:hi], d.neighbors[from:to], d.edgeIDs[min(from, len(d.edgeIDs)):min(to, len(d.edgeIDs))])
+		batches[i], err = grow(batches[i], table, d.counts[lo:hi], d.neighbors[from:to], d.edgeIDs[min(from, len(d.edgeIDs)):min(to, len(d.edgeIDs))])
 		lo = hi
 	}
 	if err != nil {

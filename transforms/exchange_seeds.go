@@ -1,8 +1,6 @@
 package transforms
 
 import (
-	"slices"
-
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
@@ -21,24 +19,30 @@ type askSeeds struct{}
 // seedLayout says which blocks hold a split's seeds.
 type seedLayout struct{ keys, bounds []int64 }
 
-func (askSeeds) Run(t *flow.Task) error {
-	layouts, _ := flow.Shared(t, func() (map[string]seedLayout, error) {
-		layouts := map[string]seedLayout{}
-		for _, b := range t.Side(kindSeedCount) {
-			count := flow.MetaOf[dataset.Split](b)
-			l, ok := layouts[count.Name]
-			if !ok {
-				l.bounds = []int64{0}
-			}
-			layouts[count.Name] = seedLayout{append(l.keys, b.Key), append(l.bounds, l.bounds[len(l.keys)]+count.Seeds)}
+// seedLayouts returns the layout of each split. The runs of [everyNode], which come last, follow those of each.
+func seedLayouts(t *flow.Task) map[string]seedLayout {
+	layouts := map[string]seedLayout{}
+	for _, b := range t.Side(kindSeedCount) {
+		count := flow.MetaOf[dataset.Split](b)
+		if _, ok := layouts[count.Name]; !ok {
+			layouts[count.Name] = seedLayout{bounds: []int64{0}}
 		}
-		return layouts, nil
-	})
+		for name, l := range layouts {
+			if count.Name == name || count.Name == everyNode {
+				layouts[name] = seedLayout{append(l.keys, b.Key), append(l.bounds, l.bounds[len(l.keys)]+count.Seeds)}
+			}
+		}
+	}
+	return layouts
+}
+
+func (askSeeds) Run(t *flow.Task) error {
 	r := flow.MetaOf[run](t.Block())
 	if r.AllNodes || r.Slots == 0 {
 		return nil
 	}
-	places, layout := slices.Concat(r.seeds()...), layouts[r.Split.Name]
+	layouts, _ := flow.Shared(t, func() (map[string]seedLayout, error) { return seedLayouts(t), nil })
+	places, layout := joinPicks(r.picks(groupLayoutsOf(t, r.BatchSize))), layouts[r.Split.Name]
 	eachRange(places, layout.bounds, func(block int, at []int32) {
 		within := make([]int64, len(at))
 		for i, p := range at {
@@ -72,7 +76,7 @@ type answerSeeds struct{}
 func (answerSeeds) Run(t *flow.Task) error {
 	for _, seeds := range t.Input(kindSeeds) {
 		for _, q := range t.Input(kindQuestion) {
-			if flow.MetaOf[string](q) == flow.MetaOf[string](seeds) {
+			if list := flow.MetaOf[string](seeds); list == flow.MetaOf[string](q) || list == everyNode {
 				answer(t, q, columns.Of("index", arr.Take(seeds.Get("index"), arr.Values[int64](q.Get("place")))))
 			}
 		}
@@ -80,15 +84,22 @@ func (answerSeeds) Run(t *flow.Task) error {
 	return nil
 }
 
-// answeredSeeds returns the seeds of each of a run's batches.
-func answeredSeeds(t *flow.Task, r run) [][]int64 {
-	batches := r.seeds()
-	all := slices.Concat(batches...)
+func joinPicks(picks []pick) (nodes []int64) {
+	for _, p := range picks {
+		nodes = append(nodes, p.nodes...)
+	}
+	return nodes
+}
+
+// answeredPicks returns the indexes that each of a run's batches starts from.
+func answeredPicks(t *flow.Task, r run) []pick {
+	picks := r.picks(groupLayoutsOf(t, r.BatchSize))
+	all := joinPicks(picks)
 	for _, a := range t.Input(kindAnswer) {
 		arr.Scatter(arr.Of(all), a.Get("index"), arr.Values[int32](a.Get("at")))
 	}
-	for i, seeds := range batches {
-		batches[i], all = all[:len(seeds)], all[len(seeds):]
+	for i, p := range picks {
+		picks[i].nodes, all = all[:len(p.nodes)], all[len(p.nodes):]
 	}
-	return batches
+	return picks
 }

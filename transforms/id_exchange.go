@@ -18,7 +18,7 @@ func init() { flow.Register(askShards{}) }
 
 const (
 	// kindQuestion carries some of a block's ids ("id") and their places in it
-	// ("at") to their shard, its Key. Seq is the block's Key, and Meta its Kind. Weights
+	// ("at") to their shard, its Key. Seq is the block's Key, and Meta its Kind. Values
 	// of nodes go along.
 	kindQuestion flow.Kind = "question"
 	// kindAnswer returns values for those places ("at"), such as each id's "rank"
@@ -41,8 +41,8 @@ func (askShards) Run(t *flow.Task) error {
 	for shard := range p.shards() {
 		if lo, hi := offsets[shard], offsets[shard+1]; lo < hi {
 			asked := columns.Of("id", arr.Slice(known, lo, hi)).With("at", arr.Of(at[lo:hi]))
-			for i, weights := range weightsIn(b) {
-				asked = asked.With(weightColumn(i), arr.Take(weights, at[lo:hi]))
+			for i, values := range valuesIn(b) {
+				asked = asked.With(valueColumn(i), arr.Take(values, at[lo:hi]))
 			}
 			t.Emit(flow.Block{Kind: kindQuestion, Key: int64(shard), Seq: b.Key, Meta: flow.JSON(b.Kind), Columns: asked})
 		}

@@ -24,7 +24,7 @@ const (
 type run struct {
 	sampleJob
 	Split    dataset.Split
-	AllNodes bool // the split's seeds are the graph's nodes
+	AllNodes bool // a seed's place is its index
 	Epoch    int
 	// It has Slots slots: First, and each Stride after.
 	First, Stride, Slots int64
@@ -44,17 +44,32 @@ func (r run) failed(i int64, err error) error {
 	return fmt.Errorf("split %q, epoch %d, batch %d: %w", r.Split.Name, r.Epoch, r.batch(i), err)
 }
 
-// seeds returns, for each of the run's batches, the places of its seeds among all those of the split.
-func (r run) seeds() [][]int64 {
-	order, size, batches := r.order(), int64(r.BatchSize), make([][]int64, r.Slots)
-	for i := range batches {
-		first := r.batch(int64(i)) * size
-		batches[i] = make([]int64, min(size, r.epochSeeds(r.Split)-first))
-		for j := range batches[i] {
-			batches[i][j] = order(first + int64(j))
-		}
+// pick is the nodes that a batch starts from, the seeds first: their places in the split's list, or their indexes.
+type pick struct {
+	nodes []int64
+	seeds int
+}
+
+// picks returns the places that each of the run's batches starts from.
+func (r run) picks(groups groupLayouts) []pick {
+	switch {
+	case r.Slots == 0:
+		return nil
+	case r.Groups.induces():
+		return r.pickParts(groups)
+	case r.Groups.set():
+		return r.pickFromGroups(groups[r.Split.Name])
 	}
-	return batches
+	order, size, picks := r.order(), int64(r.BatchSize), make([]pick, r.Slots)
+	for i := range picks {
+		first := r.batch(int64(i)) * size
+		places := make([]int64, min(size, r.epochSeeds(r.Split)-first))
+		for j := range places {
+			places[j] = order(first + int64(j))
+		}
+		picks[i] = pick{places, len(places)}
+	}
+	return picks
 }
 
 // order returns which seed stands at each position of the run's epoch.
@@ -113,19 +128,20 @@ func (s planBatches) strategy(t *flow.Task, g extent) flow.Kind {
 
 func (s planBatches) Run(t *flow.Task) error {
 	whole, e, splits := wholeExtent(t), encodingOf(t), splitsOf(t)
-	r := run{sampleJob: sampleJob{SampleParams: s.Params, Weighted: whole.Weighted}, AllNodes: splits == nil}
+	r := run{sampleJob: sampleJob{SampleParams: s.Params, Weighted: whole.Weighted}, AllNodes: splits == nil && !s.Params.Groups.set()}
 	if r.EdgeIDs = r.EdgeIDs || e.EdgeFeatures != nil; r.InlineFeatures {
 		if r.NodeWidth, r.EdgeWidth = widthOf(e.NodeFeatures), widthOf(e.EdgeFeatures); r.NodeWidth+r.EdgeWidth == 0 {
 			return errors.New("--inline-features needs features, and the graph has none")
 		}
 	}
-	if r.AllNodes {
+	if splits == nil {
 		splits = []dataset.Split{{Name: splitAll, Train: true, Seeds: whole.owned()}}
 	}
-	if p := whole.Part; p != nil && p.Parts > 1 && len(r.Fanout) > p.Hops() {
+	if p := whole.Part; p != nil && p.Parts > 1 && len(r.Fanout) > p.Hops() && !r.Groups.induces() {
 		fact{Warnings: []string{fmt.Sprintf("the part has a halo of %d hops, so neighborhoods of %d end early at its border (partition with --halo %[2]d)", p.Hops(), len(r.Fanout))}}.emit(t)
 	}
-	r.report(t, splits)
+	groups := groupLayoutsOf(t, r.BatchSize)
+	r.report(t, splits, groups)
 	if name := r.Share.Split; name != "" {
 		at := slices.IndexFunc(splits, func(s dataset.Split) bool { return s.Name == name })
 		if at < 0 {
@@ -133,7 +149,7 @@ func (s planBatches) Run(t *flow.Task) error {
 		}
 		splits = splits[at : at+1]
 	}
-	runs, perRun := int64(0), r.batchesPerRun(whole)
+	runs, perRun := int64(0), r.batchesPerRun(whole, len(groups.parts(splitAll)))
 	// A run's frontier takes up to about 16 MiB over all shards, and a task's share an eighth of the budget.
 	kind, perWave := s.strategy(t, whole), (max(2, s.Memory>>27) * int64(len(t.Side(kindExtent))))
 	for _, r.Split = range splits {
@@ -157,11 +173,11 @@ func splitNames(splits []dataset.Split) (names []string) {
 }
 
 // report fills in the splits' batches and epochs, and emits them as a fact.
-func (j sampleJob) report(t *flow.Task, splits []dataset.Split) {
+func (j sampleJob) report(t *flow.Task, splits []dataset.Split, groups groupLayouts) {
 	f := fact{Job: job("sample", j), Splits: splits, Statistics: map[string]int64{"seeds": 0}}
 	for i := range splits {
 		s := &splits[i]
-		if s.Batches, s.Epochs = (j.epochSeeds(*s)+int64(j.BatchSize)-1)/int64(j.BatchSize), 1; s.Train {
+		if s.Batches, s.Epochs = j.batches(*s, groups), 1; s.Train {
 			s.Epochs = j.Epochs
 		}
 		if f.Statistics["seeds"] += s.Seeds; s.Seeds == 0 {
@@ -170,6 +186,14 @@ func (j sampleJob) report(t *flow.Task, splits []dataset.Split) {
 		t.Expect(phaseSample, s.Batches*int64(s.Epochs))
 	}
 	f.emit(t)
+}
+
+// batches returns how many an epoch of a split has.
+func (j sampleJob) batches(s dataset.Split, groups groupLayouts) int64 {
+	if j.Groups.set() {
+		return groups.batches(s.Name, j.Groups)
+	}
+	return (j.epochSeeds(s) + int64(j.BatchSize) - 1) / int64(j.BatchSize)
 }
 
 // cut emits the runs of r.Split that belong to the share.
@@ -198,7 +222,7 @@ func (r run) cut(perRun int64, emit func(run)) {
 // batchesPerRun bounds a run's size from the parameters and the whole graph
 // alone, so that files are the same however the job runs. Real graphs fill a
 // fifth or so of the bound.
-func (j sampleJob) batchesPerRun(g extent) int64 {
+func (j sampleJob) batchesPerRun(g extent, parts int) int64 {
 	const runValues = 6 << 20 // of 16 bytes, as an edge takes
 	frontier := float64(min(int64(j.BatchSize), g.Nodes))
 	nodes, values := frontier, frontier+16
@@ -211,6 +235,10 @@ func (j sampleJob) batchesPerRun(g extent) int64 {
 		if nodes = min(nodes+frontier, float64(g.Nodes)); j.Expand == sample.ExpandAll {
 			frontier = nodes
 		}
+	}
+	if j.Groups.induces() {
+		share := min(1, float64(j.Groups.PartsPerBatch)/float64(parts))
+		nodes, values = share*float64(g.Nodes), float64(share*float64(g.Nodes+g.Edges))+16
 	}
 	values += (nodes*float64(j.NodeWidth) + values*float64(j.EdgeWidth)) / 4
 	return int64(max(1, runValues/values))

@@ -93,7 +93,7 @@ func (r readPins) Run(t *flow.Task) error {
 	if len(r.Weighing.Names) == 0 && in.Graph != nil {
 		r.Weighing = weighingOfFile(in.Graph.NodeWeights)
 	}
-	set, err := pins.hypergraph(slices.Concat(pins.nodes, t.Side(kindTableRows), t.Side(kindWeightRows)), r.Weighing)
+	set, err := pins.hypergraph(slices.Concat(pins.nodes, t.Side(kindTableRows), t.Side(kindValueRows)), r.Weighing)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func readPinList(t *flow.Task, in *inputs.Input) (*pinList, error) {
 	}, func(n graphfile.Nodes) error {
 		list := columns.Of("id", arr.Clone(n.ID))
 		for i, w := range n.Weights {
-			list = list.With(weightColumn(i), arr.Clone(w))
+			list = list.With(valueColumn(i), arr.Clone(w))
 		}
 		p.nodes = append(p.nodes, flow.Block{Kind: kindFileNodes, Columns: list})
 		return nil

@@ -62,7 +62,7 @@ var usualIDs = []string{"id", "node_id", "nodeid", "node", "nid", "vertex_id", "
 type Nodes struct {
 	lineage
 	rowTable
-	weightRows beam.PCollection // of kindWeightRows, if there are weights
+	weightRows beam.PCollection // of kindValueRows, if there are weights
 	params     NodeParams
 }
 
@@ -75,7 +75,7 @@ func (n Nodes) lists() []beam.PCollection {
 }
 
 func (n Nodes) weighing() nodeWeighing {
-	return nodeWeighing{From: kindWeightRows, Names: n.params.Weights}
+	return nodeWeighing{From: kindValueRows, Names: n.params.Weights}
 }
 
 // ReadNodes reads a node table from a file, folder or glob. Given to
@@ -95,7 +95,7 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 		for _, name := range p.Weights {
 			source.Keys = append(slices.Clip(source.Keys), table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer})
 		}
-		nodes.weightRows = b.Spread(readNodeWeights{p.Weights}, b.Once(listTable{Source: source}).Only(kindPortion)).Only(kindWeightRows)
+		nodes.weightRows = b.Spread(readNodeValues{p.Weights}, b.Once(listTable{Source: source}).Only(kindPortion)).Only(kindValueRows)
 	}
 	return nodes
 }

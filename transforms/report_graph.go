@@ -56,7 +56,7 @@ func countNodeRows(questions []flow.Block, mapped idmap.Result) map[string]int64
 		switch flow.MetaOf[flow.Kind](q) {
 		case kindTableRows:
 			from, counts["node_rows"] = inTable, counts["node_rows"]+int64(mapped.Indexes[i].Len())
-		case kindWeightRows: // the same rows again
+		case kindValueRows: // the same rows again
 			continue
 		}
 		for _, rank := range arr.Values[int32](mapped.Indexes[i]) {

@@ -21,9 +21,10 @@ func init() { flow.Register(indexWeights{}) }
 // SampleParams say which batches to make.
 type SampleParams struct {
 	// Fanout is how many in-neighbors a node draws at each hop, starting at the
-	// seeds; -1 takes all. It is required.
+	// seeds; -1 takes all. It is required, except with [GroupParams].PartsPerBatch.
 	Fanout []int `json:"fanout"`
-	// BatchSize is the number of seeds in every batch but the last. The default is 1,024.
+	// BatchSize is the number of seeds in every batch but the last, or with Groups
+	// the most in any. The default is 1,024.
 	BatchSize int `json:"batch_size"`
 	// Epochs is how many times the training split is sampled, each time afresh.
 	// The default is 1. Other splits are sampled once.
@@ -46,6 +47,8 @@ type SampleParams struct {
 	// Seeds, if set, are the nodes to make batches for. By default these are the
 	// graph's splits, or else all its nodes.
 	Seeds *Seeds `json:"-"`
+	// Groups, if set, decide which seeds share a batch.
+	Groups GroupParams `json:"groups,omitzero"`
 	// Share, if set, leaves out some batches, and changes none.
 	Share Share `json:"share,omitzero"`
 }
@@ -71,7 +74,13 @@ const defaultBatchSize = 1024
 
 // Validate names every field that is wrong.
 func (p SampleParams) Validate() error {
-	errs := []error{p.hops().Validate()}
+	errs := []error{p.withDefaults().hops().Validate(), p.Groups.Validate()}
+	if p.Groups.induces() {
+		errs = append(errs, p.validateInduced())
+	}
+	if p.Groups.set() && p.MaxSeeds > 0 {
+		errs = append(errs, errors.New("with --partition or --coloring an epoch has all seeds, so --max-seeds does not apply"))
+	}
 	if p.BatchSize < 0 || p.BatchSize >= math.MaxInt32 {
 		errs = append(errs, fmt.Errorf("batch size is %d, outside 1 to %d", p.BatchSize, math.MaxInt32-1))
 	}
@@ -91,8 +100,21 @@ func (p SampleParams) Validate() error {
 }
 
 func (p SampleParams) withDefaults() SampleParams {
-	p.BatchSize, p.Epochs, p.Expand = cmp.Or(p.BatchSize, defaultBatchSize), cmp.Or(p.Epochs, 1), cmp.Or(p.Expand, sample.ExpandFrontier)
+	p.Epochs, p.Expand = cmp.Or(p.Epochs, 1), cmp.Or(p.Expand, sample.ExpandFrontier)
+	if !p.Groups.induces() {
+		p.BatchSize = cmp.Or(p.BatchSize, defaultBatchSize)
+	} else if len(p.Fanout) == 0 {
+		p.Fanout = []int{sample.All, sample.All}
+	}
 	return p
+}
+
+// rounds returns how many times a batch's nodes ask for their neighbors.
+func (p SampleParams) rounds() int {
+	if p.Groups.induces() {
+		return 1
+	}
+	return len(p.Fanout)
 }
 
 func (p SampleParams) hops() sample.Hops {
@@ -114,7 +136,10 @@ func SampleNeighbors(s beam.Scope, g Graph, p SampleParams) Batches {
 	batches := Batches{lineage: g.lineage, graph: g, params: p.withDefaults()}
 	batches.topology = []beam.PCollection{g.shards, b.Each(indexWeights{}, g.shards).Only(kindWeightIndex)}
 	if p.Seeds != nil {
-		batches.lineage = g.join(p.Seeds.lineage)
+		batches.lineage, batches.seeds, batches.seedCounts = g.join(p.Seeds.lineage), p.Seeds.blocks, p.Seeds.counts
+	}
+	if p.Groups.set() {
+		batches.group(b)
 	}
 	if p.InlineFeatures {
 		batches.features = slices.Concat(g.nodeTable.features(b, tableNodes), g.edgeFeatures.features(b, tableEdgeFeatures))
@@ -135,7 +160,13 @@ const (
 func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled []flow.Output) {
 	sizes, sides := append([]beam.PCollection{s.graph.extents}, s.graph.encodings...), slices.Concat(s.topology, s.features)
 	if seeds := s.params.Seeds; seeds != nil {
-		sizes, sides = append(sizes, seeds.splits), append(sides, seeds.blocks)
+		sizes = append(sizes, seeds.splits)
+	}
+	if s.seeds.IsValid() {
+		sides = append(sides, s.seeds)
+	}
+	if s.grouping != nil {
+		sizes, sides = slices.Concat(sizes, s.groupSizes(), s.grouping.checked), append(sides, s.grouping.sizes)
 	}
 	planned = b.Once(planBatches{s.params, b.Memory, to == toStream}, sizes...)
 	sampled = []flow.Output{b.Spread(sampleRun{to}, planned.Only(kindRun), sides...)}

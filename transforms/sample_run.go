@@ -1,12 +1,14 @@
 package transforms
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ranges"
 	"github.com/hopmill/hopmill/kernels/csc"
+	"github.com/hopmill/hopmill/kernels/reindex"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
 
@@ -37,14 +39,19 @@ func (s sampleRun) Run(t *flow.Task) error {
 	}
 	defer shared.giveBack(sampler)
 	rows := &batchRows{run: r}
-	for i, seeds := range r.seeds() {
+	batchOf := func(i int64, p pick) (sample.Batch, error) { return sampler.Sample(arr.Of(p.nodes), r.key(i)) }
+	if r.Groups.induces() {
+		var table reindex.Table
+		batchOf = func(_ int64, p pick) (sample.Batch, error) { return r.induceFrom(shared.graph, &table, p) }
+	}
+	for i, p := range r.picks(groupLayoutsOf(t, r.BatchSize)) {
 		if err := t.Context().Err(); err != nil {
 			return err
 		}
-		for j := 0; j < len(seeds) && !r.AllNodes; j++ {
-			seeds[j] = shared.seeds[r.Split.Name](seeds[j])
+		for j := 0; j < len(p.nodes) && !r.AllNodes; j++ {
+			p.nodes[j] = shared.seeds[r.Split.Name](p.nodes[j])
 		}
-		drawn, err := sampler.Sample(arr.Of(seeds), r.key(int64(i)))
+		drawn, err := batchOf(int64(i), p)
 		if err == nil {
 			err = rows.add(drawn, shared.inlineFeatures)
 		}
@@ -59,8 +66,9 @@ func (s sampleRun) Run(t *flow.Task) error {
 func newSampling(t *flow.Task) (*sampling, error) {
 	g, err := graphOf(t.Side(kindShard), t.Side(kindWeightIndex))
 	s := &sampling{graph: g, seeds: map[string]seedList{}, inlineFeatures: inlineFeaturesOf(t)}
-	for split, runs := range seedRuns(t) {
-		s.seeds[split] = newSeedList(runs)
+	lists := seedRuns(t)
+	for split, runs := range lists {
+		s.seeds[split] = newSeedList(slices.Concat(runs, lists[everyNode]))
 	}
 	return s, err
 }

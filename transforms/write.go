@@ -27,6 +27,7 @@ const (
 	tableEdgeFeatures = "edge_features"
 	tableSeeds        = "seeds"
 	tableBatches      = "batches"
+	tableGroups       = "groups"
 )
 
 // Receipts stand for the files of a table, staged in the work folder until [Commit].
@@ -60,13 +61,18 @@ func WriteSeeds(s beam.Scope, g Graph) Receipts {
 	return write(b, g.and(reported), tableSeeds, flow.Flatten(b.Scope, listed.Only(kindRows), reported.Only(kindRows)))
 }
 
-// WriteBatches writes the table "batches", with a row for each batch.
+// WriteBatches writes the table "batches", with a row for each batch. If the
+// batches follow groups, it also writes "groups": each node's index and group.
 func WriteBatches(s beam.Scope, batches Batches) Receipts {
 	var err error
 	if batches.params.Share != (Share{}) {
 		err = errors.New("a dataset holds all batches; a share of them can be streamed")
 	}
-	planned, sampled := batches.sample(batches.env.stages(s, "WriteBatches", err), toFiles)
+	b := batches.env.stages(s, "WriteBatches", err)
+	if batches.grouping != nil {
+		batches.lineage = write(b, batches.lineage, tableGroups, batches.grouping.groups).lineage
+	}
+	planned, sampled := batches.sample(b, toFiles)
 	return Receipts{batches.and(planned).and(sampled...), tableBatches}
 }
 

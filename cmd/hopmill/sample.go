@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hopmill/hopmill/pipeline"
 	"github.com/hopmill/hopmill/transforms"
@@ -24,6 +25,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
   hopmill sample --edges edges.csv --nodes nodes.csv --features 'age,f_*,city:category' \
       --scale standard --label churn --ratios 0.8,0.1,0.1 --fanout 10,10 --out out/
   hopmill sample --like out/ --edges new_edges.csv --nodes new_nodes.csv --out scored/
+  hopmill sample --graph graph/ --partition parts/ --parts-per-batch 4 --epochs 20 --out out/
   hopmill sample --graph graph/ --fanout 10,10 --epochs 100 --split train --out - | trainer`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -41,6 +43,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.BoolVar(&s.Replace, "replace", false, "draw with replacement")
 	f.BoolVar(&s.EdgeIDs, "edge-ids", false, "add the id of each drawn edge")
 	f.BoolVar(&s.InlineFeatures, "inline-features", false, "copy the features into each batch")
+	addGroupFlags(f, &s.Groups)
 	addInputFlags(cmd, &j)
 	addLearningFlags(cmd, &j)
 	addOutputFlags(cmd, &j)
@@ -51,4 +54,13 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.IntVar(&s.Share.StartEpoch, "start-epoch", 0, "in a stream: resume at this epoch (`N`)")
 	f.Int64Var(&s.Share.StartBatch, "start-batch", 0, "in a stream: and at this batch, counted over all trainers (`N`)")
 	return cmd
+}
+
+func addGroupFlags(f *pflag.FlagSet, p *transforms.GroupParams) {
+	f.StringVar(&p.Partition, "partition", "", "take each batch's seeds from one part: of hopmill partition, or a table of id and part (`PATH`)")
+	f.Var(positive(&p.PartsPerBatch), "parts-per-batch", "make each batch the subgraph that this many parts induce, as in Cluster-GCN")
+	f.StringVar(&p.Coloring, "coloring", "", "keep adjacent seeds in different batches: by hopmill color, or a table of id and color (`PATH`)")
+	f.StringVar(&p.ID, "group-id", "", "id `COLUMN` of such a table (default: a usual name, or 1)")
+	f.StringVar(&p.Column, "group-column", "", "its `COLUMN` of parts or colors (default: a usual name, or 2)")
+	addTextFlags(f, "group-", "group", &p.Text)
 }

@@ -32,11 +32,7 @@ type bundle struct {
 	side     func() ([]Block, error)
 	loads    int64 // bytes of side blocks that a task may load
 	releases []func()
-	shared   struct {
-		once  sync.Once
-		value any
-		err   error
-	}
+	shared   sync.Map // a function that returns each value of [Shared], by its type
 }
 
 type runningTask struct {

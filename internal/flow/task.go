@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"reflect"
 	"runtime/debug"
 	"sort"
+	"sync"
 
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/store"
@@ -94,12 +96,10 @@ func ofKind(sorted []Block, kind Kind) []Block {
 }
 
 // Shared returns what build makes of the side blocks, calling it once for all
-// the tasks of a bundle. A step may use it for one value.
+// the tasks of a bundle. A step may use it for one value of each type.
 func Shared[T any](t *Task, build func() (T, error)) (T, error) {
-	s := &t.bundle.shared
-	s.once.Do(func() { s.value, s.err = build() })
-	value, _ := s.value.(T)
-	return value, s.err
+	once, _ := t.bundle.shared.LoadOrStore(reflect.TypeFor[T](), sync.OnceValues(build))
+	return once.(func() (T, error))()
 }
 
 // Emit outputs a block. Under a runner that serializes, or over the budget, it

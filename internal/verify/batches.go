@@ -12,7 +12,8 @@ import (
 // batchWalk checks that the batches are those that the manifest's splits call for, in order.
 type batchWalk struct {
 	*seedRounds
-	shape *shape
+	shape   *shape
+	grouped *groupEpoch // if the batches follow groups
 	// The place of the next batch. split is len(Splits) after the last.
 	split, epoch int
 	batch        int64
@@ -48,11 +49,15 @@ func (c *checker) epochSeeds(s dataset.Split) int64 {
 // checkPlan compares the manifest's splits with its sampling parameters.
 func (c *checker) checkPlan() error {
 	p, seeds := c.job.Sample, int64(0)
-	if p.BatchSize < 1 || p.Epochs < 1 || len(p.Fanout) == 0 || len(c.Splits) == 0 || p.NodeWidth < 0 || p.EdgeWidth < 0 || p.EdgeWidth > 0 && !p.EdgeIDs {
+	if p.BatchSize < 1 && !p.Groups.induces() || p.Groups.induces() && (len(p.Fanout) < 2 || p.Groups.Partition == "") ||
+		p.Epochs < 1 || len(p.Fanout) == 0 || len(c.Splits) == 0 || p.NodeWidth < 0 || p.EdgeWidth < 0 || p.EdgeWidth > 0 && !p.EdgeIDs {
 		return c.manifestFault("it lacks the splits or the parameters of its batches")
 	}
 	for _, s := range c.Splits {
-		batches, epochs := (c.epochSeeds(s)+p.BatchSize-1)/p.BatchSize, 1
+		batches, epochs := min(s.Seeds, max(1, s.Batches)), 1 // with groups, each epoch's end tells
+		if !p.Groups.set() {
+			batches = (c.epochSeeds(s) + p.BatchSize - 1) / p.BatchSize
+		}
 		if seeds += s.Seeds; s.Train {
 			epochs = p.Epochs
 		}
@@ -100,14 +105,19 @@ func (w *batchWalk) next(b dataset.Batch) error {
 		return err
 	}
 	s, size := w.Splits[w.split], w.job.Sample.BatchSize
-	if want := min(size, w.epochSeeds(s)-w.batch*size); int64(b.NodesPerHop[0]) != want {
+	if want := min(size, w.epochSeeds(s)-w.batch*size); int64(b.NodesPerHop[0]) != want && !w.job.Sample.Groups.set() {
 		return fmt.Errorf("it has %d seeds, not %d", b.NodesPerHop[0], want)
 	}
 	if w.batch == 0 {
-		w.round++
+		w.round, w.grouped = w.round+1, w.newGroupEpoch(s)
 	}
 	for _, index := range b.SampleIndex[:b.NodesPerHop[0]] {
 		if err := w.add(index, w.split, w.epoch > 0 && w.epochSeeds(s) == s.Seeds); err != nil {
+			return err
+		}
+	}
+	if w.job.Sample.Groups.set() {
+		if err := w.grouped.next(b); err != nil {
 			return err
 		}
 	}

@@ -29,12 +29,13 @@ func (s *shape) checkDraws(b dataset.Batch, h hop) error {
 	return nil
 }
 
-// checkCount checks how many edges a node got. Without the edge table, those of weight 0 are unknown, and it has only a bound.
+// checkCount checks how many edges a node got. Without the edge table, those of weight 0 and those
+// from outside a batch's parts are unknown, and it has only a bound.
 func (s *shape) checkCount(dst, fanout int64) error {
 	got, p := int64(len(s.drawn)), s.job.Sample
-	degree, exact := s.Statistics["max_in_degree"], s.edges != nil || s.nodes != nil && !p.Weighted
-	if s.edges != nil && p.Weighted {
-		degree = drawable(s.edges.into(dst))
+	degree, exact := s.Statistics["max_in_degree"], s.edges != nil || s.nodes != nil && !p.Weighted && !p.Groups.induces()
+	if s.edges != nil && (p.Weighted || p.Groups.induces()) {
+		degree = s.drawable(s.edges.into(dst))
 	} else if s.nodes != nil {
 		degree = s.nodes.degree(dst)
 	}
@@ -48,9 +49,9 @@ func (s *shape) checkCount(dst, fanout int64) error {
 	return nil
 }
 
-func drawable(edges []edge) (n int64) {
+func (s *shape) drawable(edges []edge) (n int64) {
 	for _, e := range edges {
-		if e.weight > 0 {
+		if e.weight > 0 && (!s.job.Sample.Groups.induces() || s.inBatch[e.src]) {
 			n++
 		}
 	}
@@ -86,9 +87,9 @@ func (s *shape) copiesOf(e edge) int64 {
 	case s.edges == nil:
 		return 1
 	case s.job.Sample.EdgeIDs:
-		return drawable(s.edges.like(e))
+		return s.drawable(s.edges.like(e))
 	}
-	return drawable(s.edges.between(e.src, e.dst))
+	return s.drawable(s.edges.between(e.src, e.dst))
 }
 
 func (s *shape) describe(e edge) string {

@@ -33,6 +33,7 @@ type job struct {
 	Sample   struct {
 		Fanout            []int64
 		Expand            string
+		Groups            groupJob
 		Replace, Weighted bool
 		Epochs            int
 		BatchSize         int64 `json:"batch_size"`

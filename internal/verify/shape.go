@@ -16,10 +16,13 @@ type shape struct {
 func (c *checker) newShape() *shape { return &shape{checker: c, inBatch: make([]bool, c.NumNodes)} }
 
 func (s *shape) check(b dataset.Batch) error {
-	for _, check := range []func(dataset.Batch) error{s.checkLengths, s.checkNodesOnce, s.checkHops, s.checkCopies} {
+	for _, check := range []func(dataset.Batch) error{s.checkLengths, s.checkNodesOnce, s.checkHops, s.checkCopies, s.checkApart} {
 		if err := check(b); err != nil {
 			return err
 		}
+	}
+	for _, index := range b.SampleIndex {
+		s.inBatch[index] = false
 	}
 	return nil
 }
@@ -68,9 +71,6 @@ func (s *shape) checkNodesOnce(b dataset.Batch) error {
 		}
 		s.inBatch[index] = true
 	}
-	for _, index := range b.SampleIndex {
-		s.inBatch[index] = false
-	}
 	return nil
 }
 
@@ -79,6 +79,11 @@ func (s *shape) checkHops(b dataset.Batch) error {
 	for number, fanout := range s.job.Sample.Fanout {
 		h.fanout, h.lo, h.hi = fanout, h.hi, h.hi+int(b.EdgesPerHop[number])
 		found := h.end + b.NodesPerHop[number+1]
+		if h.met = h.end; number == 0 && s.job.Sample.Groups.induces() {
+			h.met = found
+		} else if s.job.Sample.Groups.induces() && found > h.end {
+			return fmt.Errorf("hop %d has new nodes, but hop 1 has all those of the parts", number+1)
+		}
 		err := checkPositions(b, h, found)
 		if err == nil {
 			err = s.checkDraws(b, h)
@@ -99,11 +104,12 @@ type hop struct {
 	fanout     int64
 	lo, hi     int
 	first, end int32
+	met        int32 // the positions from here on stand as its edges first meet them
 }
 
 // checkPositions checks that a hop's edges are by destination, and meet the positions up to found in order.
 func checkPositions(b dataset.Batch, h hop, found int32) error {
-	next := h.end
+	next := h.met
 	for at := h.lo; at < h.hi; at++ {
 		switch src, dst := b.EdgeSrc[at], b.EdgeDst[at]; {
 		case dst < h.first || dst >= h.end:

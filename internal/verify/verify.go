@@ -18,6 +18,7 @@ type checker struct {
 	// featured is nil without edge features, and edges without an edge table.
 	featured *featuredEdges
 	edges    *edgeTable
+	groups   *groups // that the batches follow, if any
 	parts    []int32 // of each node, in a partition
 	pins     string  // the user's hypergraph, in place of edges
 	// local is set for a part of a partition, and whole if that is being checked too.
@@ -64,6 +65,7 @@ func (c *checker) check(ctx context.Context, edges string) error {
 		{"indexed_edges", false, c.checkIndexedEdges},
 		{"seeds", d.Job["sample"] == nil && len(d.Splits) > 0, c.checkSeeds},
 		{"assignment", d.Partition != nil, c.checkPartition},
+		{"groups", c.job.Sample.Groups.set(), c.checkGroups},
 		{"batches", d.Job["sample"] != nil, c.checkBatches},
 	} {
 		if c.has(table.name) {

@@ -88,7 +88,7 @@ type Execution struct {
 
 // Input identifies a file that the job read.
 type Input struct {
-	// Role is "edges", "nodes" or "seeds".
+	// Role is "edges", "hypergraph", "nodes", "seeds", "partition" or "coloring".
 	Role     string    `json:"role"`
 	Path     string    `json:"path"`
 	Bytes    int64     `json:"bytes"`

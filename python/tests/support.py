@@ -82,6 +82,8 @@ class Tables:
         self.edges = write(
             folder / "edges.parquet", src=self.ids[self.src], dst=self.ids[self.dst], e=list(self.edge_features)
         )
+        self.part = np.arange(NODES) % 7
+        self.partition = f"--partition={write(folder / 'parts.parquet', id=self.ids, part=self.part)}"
 
     def prepare(self):
         return self._make("prepare")
@@ -94,6 +96,10 @@ class Tables:
 
     def whole_neighborhoods(self, expand, hops):
         return self.sample(f"--fanout={','.join(['-1'] * hops)}", f"--expand={expand}")
+
+    def clusters(self, layers):
+        """Returns batches that are each induced by two parts."""
+        return self._make("sample", self.partition, "--parts-per-batch=2", f"--fanout={','.join(['-1'] * layers)}")
 
     def _make(self, *arguments, edge_features=True):
         if arguments not in self._made:

@@ -31,7 +31,7 @@ def stream(
     *,
     split: str | None = None,
     epochs: int = 1,
-    batch_size: int = 1024,
+    batch_size: int | None = None,
     expand: str = "frontier",
     random_seed: int = 0,
     flags: Sequence[str] = (),
@@ -44,9 +44,10 @@ def stream(
 ) -> "Stream":
     """Samples a graph that `hopmill prepare` wrote, and yields the batches that `hopmill sample` would store.
 
-    split is by default the training split. flags are further flags of the command, such as "--replace". Ranks share
-    each epoch as in `Dataset.batches`. A run resumes at start_batch of start_epoch, and still ends before epoch number
-    `epochs`. command is the program: by default HOPMILL_BIN, or else hopmill on the PATH.
+    split is by default the training split, and batch_size 1024. flags are further flags of the command, such as
+    "--replace" or "--partition=parts/". Ranks share each epoch as in `Dataset.batches`. A run resumes at start_batch of
+    start_epoch, and still ends before epoch number `epochs`. command is the program: by default HOPMILL_BIN, or else
+    hopmill on the PATH.
     """
     check_share(rank, ranks, start_batch)
     check_at_least(0, start_epoch=start_epoch, prefetch=prefetch)

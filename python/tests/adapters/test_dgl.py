@@ -48,3 +48,14 @@ def test_graphsage_matches_the_whole_graph(tables, whole, expand):
         for conv, block in zip(convs, blocks, strict=True):
             h = conv(block, h)
         torch.testing.assert_close(h, want[blocks[-1].dstdata[dgl.NID]], rtol=0, atol=1e-5)
+
+
+def test_graphsage_on_parts_matches_their_subgraph(tables, whole):
+    torch.manual_seed(0)
+    convs = [dgl.nn.SAGEConv(WIDTH, WIDTH, "mean", activation=torch.tanh) for _ in range(3)]
+    for batch in hopmill.open(tables.clusters(layers=3)).batches():
+        subgraph = whole.subgraph(torch.tensor(batch.sample_index))
+        h = want = torch.tensor(batch.features)
+        for conv, block in zip(convs, batch.to_dgl(), strict=True):
+            h, want = conv(block, h), conv(subgraph, want)
+        torch.testing.assert_close(h, want[: batch.num_seeds], rtol=0, atol=1e-5)

@@ -50,6 +50,18 @@ def test_trimmed_graphsage_matches_the_whole_graph(tables, whole, expand, hops):
         torch.testing.assert_close(got, want[data.n_id[: data.batch_size]], rtol=0, atol=1e-5)
 
 
+def test_graphsage_on_parts_matches_their_subgraph(tables, whole):
+    torch.manual_seed(0)
+    model = GraphSAGE(WIDTH, WIDTH, 3).eval()
+    for batch in hopmill.open(tables.clusters(layers=3)).batches():
+        data = batch.to_pyg()
+        subgraph = whole.subgraph(data.n_id)
+        want = model(subgraph.x, subgraph.edge_index)[: data.batch_size]
+        for counts in (None, None), (data.num_sampled_nodes, data.num_sampled_edges):
+            got = model(data.x, data.edge_index, None, None, None, None, *counts)[: data.batch_size]
+            torch.testing.assert_close(got, want, rtol=0, atol=1e-5)
+
+
 def test_gcn_without_loops_matches_the_whole_graph(tables, whole):
     torch.manual_seed(0)
     normalizing, plain = GCNConv(WIDTH, WIDTH, add_self_loops=False), GCNConv(WIDTH, WIDTH, normalize=False)

@@ -1,0 +1,145 @@
+package transforms
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/mem"
+)
+
+// Batches follow groups through the order of the seeds. Each split's seeds are
+// sorted by group, so that a group is a range of places among them, and both
+// strategies then find a batch's seeds as they always do.
+
+func init() { flow.Register(placeSeeds{}, cutByGroup{}, sortByGroup{}) }
+
+// grouping is a handle on seeds that are sorted by group.
+type grouping struct {
+	groups  beam.PCollection   // of kindNodeGroups
+	sizes   beam.PCollection   // of kindGroupSizes
+	checked []beam.PCollection // of kindChecked
+}
+
+// everyNode names a list of all the nodes, which is sorted as a split's seeds are.
+// Its places follow those of each split.
+const everyNode = ""
+
+const (
+	// kindPlacedSeeds carries seeds ("index") and their "place" in their split, which is the Meta, to their
+	// shard. With their "group", it carries them to a range of groups.
+	kindPlacedSeeds flow.Kind = "placed-seeds"
+	// kindGroupSizes gives each "group" of a run of sorted seeds its "size". It has the run's Key and Meta.
+	kindGroupSizes flow.Kind = "group-sizes"
+)
+
+// group sorts the seeds by their groups.
+func (s *Batches) group(b flow.Builder) {
+	g, p := s.graph, s.params.Groups
+	listed, assigned := readGroups(b, g, p)
+	s.grouping = &grouping{groups: assigned.Only(kindNodeGroups)}
+	if s.lineage = s.and(listed); p.Coloring != "" {
+		s.grouping.checked = []beam.PCollection{b.Each(checkColoring{p.Coloring}, g.shards, s.grouping.groups).Only(kindChecked)}
+	}
+	inputs := []beam.PCollection{s.grouping.groups}
+	sides := []beam.PCollection{b.Once(planIDs{Shards: s.env.Shards, Memory: b.Memory}, assigned.Only(kindTally)).Only(kindPlan)}
+	if seeds := s.params.Seeds; seeds != nil {
+		inputs, sides = append(inputs, b.Each(placeSeeds{}, seeds.blocks, seeds.counts, g.extents).Only(kindPlacedSeeds)), append(sides, seeds.splits)
+	}
+	sorted := b.ByKey(sortByGroup{}, []beam.PCollection{b.ByKey(cutByGroup{p.induces()}, inputs, sides...).Only(kindPlacedSeeds)})
+	s.seeds, s.seedCounts, s.grouping.sizes = sorted.Only(kindSeeds), sorted.Only(kindSeedCount), sorted.Only(kindGroupSizes)
+}
+
+// groupSizes returns the side blocks by which a run finds its groups, if it has any.
+func (s Batches) groupSizes() []beam.PCollection {
+	if s.grouping == nil {
+		return nil
+	}
+	return []beam.PCollection{s.grouping.sizes}
+}
+
+// placeSeeds cuts a run of seeds by shard.
+type placeSeeds struct{}
+
+func (placeSeeds) Run(t *flow.Task) error {
+	layouts, _ := flow.Shared(t, func() (map[string]seedLayout, error) { return seedLayouts(t), nil })
+	b := t.Block()
+	layout := layouts[flow.MetaOf[string](b)]
+	run, _ := slices.BinarySearch(layout.keys, b.Key)
+	places := arr.Sequence(arrow.PrimitiveTypes.Int64, layout.bounds[run], b.Get("index").Len())
+	eachRange(arr.Values[int64](b.Get("index")), boundsOf(t), func(shard int, at []int32) {
+		set := columns.Of("index", arr.Take(b.Get("index"), at)).With("place", arr.Take(places, at))
+		t.Emit(flow.Block{Kind: kindPlacedSeeds, Key: int64(shard), Seq: b.Key, Meta: b.Meta, Columns: set})
+	})
+	return nil
+}
+
+// cutByGroup gives the seeds in a shard their groups, and cuts them by ranges of groups.
+type cutByGroup struct{ EveryNode bool }
+
+func (c cutByGroup) Run(t *flow.Task) error {
+	nodes, p := t.Input(kindNodeGroups)[0], planOf(t)
+	all, groupOf := nodes.Get("index"), arr.Values[int64](nodes.Get("group"))
+	cut := func(list string, indexes, places arrow.Array) {
+		groups, own := mem.Make[int64](indexes.Len()), arr.Values[int64](all)
+		for i, index := range arr.Values[int64](indexes) {
+			groups[i] = groupOf[index-own[0]]
+		}
+		order, offsets := arr.Order(ids.Ranges(p.splitters, arr.Of(groups)), p.shards())
+		for r := range p.shards() {
+			if at := order[offsets[r]:offsets[r+1]]; len(at) > 0 {
+				set := columns.Of("index", arr.Take(indexes, at)).With("place", arr.Take(places, at)).With("group", arr.Take(arr.Of(groups), at))
+				t.Emit(flow.Block{Kind: kindPlacedSeeds, Key: int64(r), Seq: nodes.Key, Meta: flow.JSON(list), Columns: set})
+			}
+		}
+	}
+	for _, b := range t.Input(kindPlacedSeeds) {
+		cut(flow.MetaOf[string](b), b.Get("index"), b.Get("place"))
+	}
+	if splitsOf(t) == nil {
+		cut(splitAll, all, all)
+	} else if c.EveryNode {
+		cut(everyNode, all, all)
+	}
+	return nil
+}
+
+// sortByGroup sorts each split's seeds in a range of groups. Within a group they keep their order.
+type sortByGroup struct{}
+
+func (sortByGroup) Run(t *flow.Task) error {
+	type seed struct{ group, place, index int64 }
+	lists := map[string][]seed{}
+	for _, b := range t.Input(kindPlacedSeeds) {
+		name, places, indexes := flow.MetaOf[string](b), arr.Values[int64](b.Get("place")), arr.Values[int64](b.Get("index"))
+		seeds := lists[name]
+		for i, group := range arr.Values[int64](b.Get("group")) {
+			seeds = append(seeds, seed{group, places[i], indexes[i]})
+		}
+		lists[name] = seeds
+	}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		seeds, key := lists[name], t.Block().Key
+		slices.SortFunc(seeds, func(a, b seed) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.place, b.place)) })
+		indexes, groups, sizes := mem.Make[int64](len(seeds)), []int64(nil), []int64(nil)
+		for i, s := range seeds {
+			if indexes[i] = s.index; i == 0 || s.group != seeds[i-1].group {
+				groups, sizes = append(groups, s.group), append(sizes, 0)
+			}
+			sizes[len(sizes)-1]++
+		}
+		if name == everyNode {
+			key += maxShards // after the runs of all splits
+		}
+		emitSeeds(t, name, key, indexes)
+		t.Emit(flow.Block{Kind: kindGroupSizes, Key: key, Meta: flow.JSON(name), Columns: columns.Of("group", arr.Of(groups)).With("size", arr.Of(sizes))})
+	}
+	return nil
+}

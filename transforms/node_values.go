@@ -1,0 +1,95 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+func init() { flow.Register(readNodeValues{}) }
+
+// These two kinds list nodes: "id", and then any weights or groups, as int64
+// columns that are named by [valueColumn]. These values go to the shards with the ids.
+const (
+	// kindFileNodes is a run of the nodes of a graph file.
+	kindFileNodes flow.Kind = "file-nodes"
+	// kindValueRows is a run of a table's rows.
+	kindValueRows flow.Kind = "value-rows"
+)
+
+func valueColumn(i int) string { return "value/" + strconv.Itoa(i) }
+
+// valuesIn returns the values that a list of nodes, or a question from one, has.
+func valuesIn(b flow.Block) (values []arrow.Array) {
+	for a := b.Get(valueColumn(0)); a != nil; a = b.Get(valueColumn(len(values))) {
+		values = append(values, a)
+	}
+	return values
+}
+
+// nodeWriter collects nodes and their values into blocks.
+type nodeWriter struct {
+	task        *flow.Task
+	kind        flow.Kind
+	key         int64
+	parts       [][]arrow.Array // of the ids, and of each column of values
+	rows, bytes int
+}
+
+// add copies nodes.
+func (w *nodeWriter) add(known arrow.Array, values []arrow.Array) {
+	if w.parts == nil {
+		w.parts = make([][]arrow.Array, 1+len(values))
+	}
+	for i, a := range append([]arrow.Array{known}, values...) {
+		w.parts[i], w.bytes = append(w.parts[i], arr.Clone(a)), w.bytes+columns.Of("", a).Bytes()
+	}
+	if w.rows += known.Len(); w.rows >= blockRows || w.bytes >= blockFeatureBytes {
+		w.flush()
+	}
+}
+
+func (w *nodeWriter) flush() {
+	if w.rows == 0 {
+		return
+	}
+	b := flow.Block{Kind: w.kind, Key: w.key, Columns: columns.Of("id", ids.Concat(w.parts[0]))}
+	for i, parts := range w.parts[1:] {
+		b.Columns = b.Columns.With(valueColumn(i), arr.Concat(parts))
+	}
+	if w.kind == kindFileNodes { // a node table's ids are tallied where its other columns are read
+		w.task.Emit(tallyOf(b, 0))
+	}
+	w.task.Emit(b)
+	w.key, w.parts, w.rows, w.bytes = w.key+1, nil, 0, 0
+}
+
+// readNodeValues turns a portion of a table into blocks of kindValueRows.
+type readNodeValues struct{ Names []string }
+
+func (r readNodeValues) Run(t *flow.Task) error {
+	split, w := flow.MetaOf[table.Split](t.Block()), nodeWriter{task: t, kind: kindValueRows, key: t.Block().Key}
+	err := split.Read(t.Context(), func(c table.Chunk) error {
+		for i, name := range r.Names {
+			values := arr.Values[int64](c.Columns[1+i])
+			if at := slices.IndexFunc(values, func(v int64) bool { return v < 0 }); at >= 0 {
+				return fmt.Errorf("%s: column %q is %d, which is below 0", split.Place(c.Row(at)), name, values[at])
+			}
+		}
+		w.add(c.Columns[0], c.Columns[1:])
+		t.Advance(phaseRead, c.Bytes)
+		return nil
+	})
+	if err == nil {
+		w.flush()
+	}
+	return err
+}
