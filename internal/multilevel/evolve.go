@@ -11,20 +11,20 @@ import (
 
 // evolve spends the budget on a population of runs, and then on combining them.
 func (p *problem) evolve(ctx context.Context, key rng.Key) solution {
-	affordable := max(p.Budget/p.g.Size(), 1)
+	affordable := max(p.Budget/p.g.Size(), p.MinCycles)
 	runs := min(p.Runs, max(1, affordable*p.Runs/(p.Runs+p.Combinations)))
 	population := make([]solution, runs)
-	par.Do(runs, func(i int) { population[i] = p.run(ctx, p.scheme(i), key.With(int64(i))) })
+	par.Do(runs, func(i int) { population[i] = p.run(ctx, i, key.With(int64(i))) })
 	random := rng.Stream(key)
 	for left := min(p.Combinations, affordable-runs); left > 0 && ctx.Err() == nil; {
 		slices.SortStableFunc(population, func(a, b solution) int { return a.score.Compare(b.score) })
-		// The better half of the population survives, and each survivor has a child.
+		// The better two thirds survive, and each survivor has a child.
 		population = population[:min(len(population), max(2, len(population)*2/3))]
 		children, generation := make([]solution, min(left, len(population))), rng.Key(random.Uint64())
 		par.Do(len(children), func(i int) {
 			random := rng.Stream(generation.With(int64(i)))
 			mate := (i + 1 + int(random.Below(uint64(max(1, len(population)-1))))) % len(population)
-			children[i] = p.combine(ctx, population[i], population[mate], p.scheme(1+int(random.Below(4))), rng.Key(random))
+			children[i] = p.combine(ctx, population[i], population[mate], 1+int(random.Below(4)), rng.Key(random))
 		})
 		if ctx.Err() != nil {
 			break
@@ -42,10 +42,10 @@ func (p *problem) evolve(ctx context.Context, key rng.Key) solution {
 // combine refines a on a hierarchy that contracts no edge that a or b cuts, so
 // that what either has found can be adopted in a few coarse moves (Sanders and
 // Schulz, 2012). With b equal to a, that is a V-cycle.
-func (p *problem) combine(ctx context.Context, a, b solution, scheme coarsen.Scheme, key rng.Key) solution {
+func (p *problem) combine(ctx context.Context, a, b solution, attempt int, key rng.Key) solution {
 	k := p.limits.Len()
-	o := p.coarsening(scheme, 8*k)
-	o.Group, o.SparsifyFrom = overlay(a.part, b.part), 0
+	o := p.coarsening(attempt, 8*k)
+	o.Group = overlay(a.part, b.part)
 	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, o, key)
 	part := slices.Clone(a.part)
 	for _, level := range levels[:len(levels)-1] {

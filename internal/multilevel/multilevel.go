@@ -52,25 +52,29 @@ func Partition(ctx context.Context, g *graph.Graph, limits balance.Weights, c Co
 // coarsestNodes is the size from which bisection, with hierarchies of its own, takes over.
 const coarsestNodes = 2000
 
-func (p *problem) coarsening(scheme coarsen.Scheme, nodes int) coarsen.Options {
-	return coarsen.Options{Nodes: nodes, Scheme: scheme, Rounds: p.ClusterRounds, Growth: p.Growth, SparsifyFrom: p.SparsifyFrom}
-}
-
-// scheme returns how run i coarsens. The first does what suits the graph, and the others vary.
-func (p *problem) scheme(i int) coarsen.Scheme {
+// coarsening returns how attempt i coarsens. The first does what suits the graph, and the others vary.
+func (p *problem) coarsening(i, nodes int) coarsen.Options {
+	o := coarsen.Options{Nodes: nodes, Scheme: coarsen.Propagate, Rounds: p.ClusterRounds, Growth: p.Growth, SparsifyFrom: p.SparsifyFrom}
+	sparseMesh := !p.skewed && len(p.g.Neighbors) <= 10*p.g.N()
+	switch {
+	case sparseMesh && i == 0:
+		o.Scheme = coarsen.Sweep
+	case sparseMesh && i%2 == 0, i%4 == 2:
+		o.Scheme = coarsen.Match
+	case p.skewed && i%4 == 1:
+		o.Growth, o.Rounds = 16*o.Growth, 2*o.Rounds
+	case i%4 == 3:
+		o.Growth /= 2
+	}
 	if graph.T[3] > 0 {
-		return coarsen.Scheme(graph.T[3] - 1)
+		o.Scheme = coarsen.Scheme(graph.T[3] - 1)
 	}
-	schemes := []coarsen.Scheme{coarsen.Sweep, coarsen.Propagate, coarsen.Match, coarsen.Match}
-	if p.skewed || len(p.g.Neighbors) > 10*p.g.N() {
-		schemes = []coarsen.Scheme{coarsen.Propagate, coarsen.Propagate, coarsen.Match, coarsen.Propagate}
-	}
-	return schemes[i%len(schemes)]
+	return o
 }
 
 // run partitions the graph from scratch.
-func (p *problem) run(ctx context.Context, scheme coarsen.Scheme, key rng.Key) solution {
-	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, p.coarsening(scheme, graph.T[4]), key)
+func (p *problem) run(ctx context.Context, attempt int, key rng.Key) solution {
+	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, p.coarsening(attempt, graph.T[4]), key)
 	if graph.Trace != nil {
 		graph.Trace("coarsened")
 	}

@@ -34,7 +34,7 @@ func (p *problem) split(ctx context.Context, g *graph.Graph, part, spans []int32
 		}
 	}
 	// All the splits of a run cost about as much as a few passes over the input.
-	effort := max(p.g.Size(), p.Budget) * graph.T[5] / 100 / bits.Len(uint(p.limits.Len()-1)) / g.Size()
+	effort := max(p.g.Size(), p.Budget/p.Runs) * graph.T[5] / 100 / bits.Len(uint(p.limits.Len()-1)) / g.Size()
 	sides := make([]int32, g.N()) // in the order of members
 	p.splitters.Each(len(spans), func(s *splitter, i int) {
 		if nodes := members[starts[i]:starts[i+1]]; spans[i] > 1 && len(nodes) > 1 && ctx.Err() == nil {
@@ -54,11 +54,14 @@ func (p *problem) bisect(ctx context.Context, g *graph.Graph, span int32, finest
 	if finest && g.N() >= int(span) {
 		goal.Sizes = [2]int32{span - span/2, span / 2}
 	}
-	goal.Tries = min(p.Tries, max(2, g.N()*max(effort, 1)/graph.T[6]))
+	goal.Tries = min(p.Tries, max(2, g.N()*max(effort, 1)/bisectionNodes))
 	attempts := make([]solution, min(max(effort, 1), p.Attempts))
 	p.splitters.Each(len(attempts), func(s *splitter, i int) {
 		goal := goal
-		goal.Coarsening = p.coarsening(p.scheme(i), graph.T[6])
+		goal.Coarsening = p.coarsening(i, bisectionNodes)
+		if p.skewed { // clusters around hubs can hide the best cuts, so some attempts stay shallow
+			goal.Coarsening.Nodes <<= 3 * (i % 3)
+		}
 		attempts[i].part, attempts[i].score = s.bisector.Bisect(ctx, g, goal, key.With(int64(i)))
 	})
 	return best(attempts).part

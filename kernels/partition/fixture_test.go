@@ -1,6 +1,7 @@
 package partition_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -75,4 +76,35 @@ func minCut(t *testing.T, g partition.Graph, o partition.Options) partition.Resu
 	testutil.NoError(t, err)
 	testutil.NoError(t, partition.Verify(g, o, r))
 	return r
+}
+
+// grid returns the edges of a square grid.
+func grid(side int64) (edges []edge) {
+	for u := range side * side {
+		if u%side > 0 {
+			edges = append(edges, edge{u - 1, u, 1})
+		}
+		if u >= side {
+			edges = append(edges, edge{u - side, u, 1})
+		}
+	}
+	return edges
+}
+
+// powerLaw returns m random edges, whose ends favor the low nodes.
+func powerLaw(n, m int) []edge {
+	random, edges := rand.New(rand.NewPCG(1, 2)), make([]edge, m)
+	end := func() int64 { return random.Int64N(1 + random.Int64N(1+random.Int64N(int64(n)))) }
+	for i := range edges {
+		edges[i] = edge{end(), end(), 1}
+	}
+	return edges
+}
+
+// atMost stops the test if got exceeds most.
+func atMost(t *testing.T, what string, got, most int64) {
+	t.Helper()
+	if got > most {
+		t.Fatalf("%s is %d, which is over %d", what, got, most)
+	}
 }

@@ -101,7 +101,7 @@ func (c *Coarsener) Hierarchy(ctx context.Context, g *graph.Graph, o Options, ke
 	for g.N() > o.Nodes && ctx.Err() == nil {
 		total := c.start(g, o.Group)
 		ceiling := total/int64(o.Nodes)*3 + 2
-		c.limit = min(ceiling, min((total+int64(g.N())-1)/int64(g.N()), ceiling/growth+1)*growth)
+		c.limit = min(ceiling, (min((total-1)/int64(g.N()), ceiling/growth)+1)*growth)
 		if o.Scheme == Propagate {
 			c.propagate(ctx, o.Rounds)
 		} else {

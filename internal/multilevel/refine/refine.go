@@ -33,6 +33,8 @@ type Options struct {
 	Depth int
 	// Search bounds each such round.
 	Search Budget
+	// FlowHops is how far from a border a minimum cut may lie. With 0, none is sought.
+	FlowHops int
 	// Tolerance is what counts as next to nothing: one in so many of the cut.
 	Tolerance int64
 }
@@ -83,6 +85,7 @@ type move struct{ node, part int32 }
 
 type worker struct {
 	ratings tally.Tally[int64]
+	band    band
 	search
 }
 
@@ -111,6 +114,9 @@ func (r *Refiner) Refine(ctx context.Context, g *graph.Graph, part []int32, limi
 		graph.Trace("  n=%d m=%d k=%d cut %d bal %d jet %d", g.N(), len(g.Neighbors), limits.Len(), c0, c1, c2)
 	}
 	r.searchRounds(ctx, o)
+	if o.FlowHops > 0 && r.flows(ctx, o.FlowHops) {
+		r.searchRounds(ctx, o)
+	}
 	if graph.Trace != nil {
 		graph.Trace("     fm %d %v", r.cut, r.loads.Excess())
 	}
