@@ -25,12 +25,12 @@ type Config struct {
 func Default() Config {
 	return Config{
 		Mesh: refine.Options{
-			Temperatures: []int{75}, Patience: 3, Propagation: refine.Budget{Percent: 300, AtLeast: 1 << 20},
+			Temperatures: []int{75}, Patience: 2, Propagation: refine.Budget{Percent: 300, AtLeast: 1 << 20},
 			Rounds: 5, Depth: 100, Search: refine.Budget{Percent: 200, AtLeast: 1 << 18},
 			Tolerance: 1000,
 		},
 		Network: refine.Options{
-			Temperatures: []int{25}, Patience: 4, Propagation: refine.Budget{Percent: 500, AtLeast: 1 << 24},
+			Temperatures: []int{25}, Patience: 4, Propagation: refine.Budget{Percent: 150, AtLeast: 1 << 24},
 			Rounds: 3, Depth: 30, Search: refine.Budget{Percent: 2, AtLeast: 1 << 18},
 			Tolerance: 1000,
 		},

@@ -20,11 +20,12 @@ import (
 // problem is what all the runs on a graph share.
 type problem struct {
 	Config
-	g         *graph.Graph
-	limits    balance.Weights // the same for each part
-	totals    []int64
-	skewed    bool
-	splitters pool.Pool[splitter]
+	g          *graph.Graph
+	limits     balance.Weights // the same for each part
+	totals     []int64
+	skewed     bool
+	refinement refine.Options
+	splitters  pool.Pool[splitter]
 }
 
 // solution is a partition of the whole graph.
@@ -44,13 +45,16 @@ func Partition(ctx context.Context, g *graph.Graph, limits balance.Weights, c Co
 		}
 	case k > 1:
 		p := &problem{Config: c, g: g, limits: limits, totals: g.Weights.Totals(), skewed: g.Skewed()}
+		if p.refinement = c.Mesh; p.skewed {
+			p.refinement = c.Network
+		}
 		part = p.evolve(ctx, key).part
 	}
 	return part, ctx.Err()
 }
 
 // coarsestNodes is the size from which bisection, with hierarchies of its own, takes over.
-const coarsestNodes = 2000
+const coarsestNodes = 4096
 
 // coarsening returns how attempt i coarsens. The first does what suits the graph, and the others vary.
 func (p *problem) coarsening(i, nodes int) coarsen.Options {
@@ -66,18 +70,12 @@ func (p *problem) coarsening(i, nodes int) coarsen.Options {
 	case i%4 == 3:
 		o.Growth /= 2
 	}
-	if graph.T[3] > 0 {
-		o.Scheme = coarsen.Scheme(graph.T[3] - 1)
-	}
 	return o
 }
 
 // run partitions the graph from scratch.
 func (p *problem) run(ctx context.Context, attempt int, key rng.Key) solution {
-	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, p.coarsening(attempt, graph.T[4]), key)
-	if graph.Trace != nil {
-		graph.Trace("coarsened")
-	}
+	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, p.coarsening(attempt, coarsestNodes), key)
 	return p.uncoarsen(ctx, levels, make([]int32, levels[len(levels)-1].N()), []int32{int32(p.limits.Len())}, key)
 }
 
@@ -86,10 +84,6 @@ func (p *problem) run(ctx context.Context, attempt int, key rng.Key) solution {
 func (p *problem) uncoarsen(ctx context.Context, levels []coarsen.Level, part, spans []int32, key rng.Key) solution {
 	var refiner refine.Refiner
 	refiner.Reserve(p.g.N())
-	refinement := p.Mesh
-	if p.skewed {
-		refinement = p.Network
-	}
 	var score balance.Score
 	for i := len(levels) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		g, key := levels[i].Graph, key.With(int64(i))
@@ -97,13 +91,8 @@ func (p *problem) uncoarsen(ctx context.Context, levels []coarsen.Level, part, s
 			part = levels[i].Project(part)
 		}
 		levels[i] = coarsen.Level{}
-		for len(spans) < p.limits.Len() && (i == 0 || len(spans) == 1 || 2*len(spans)*p.NodesPerPart <= g.N()) && ctx.Err() == nil {
-			spans = p.split(ctx, g, part, spans, key.With(int64(len(spans))))
-		}
-		if graph.Trace != nil {
-			graph.Trace("split")
-		}
-		if i == 0 && p.skewed && g.Weights.C == 1 && graph.T[9] == 0 {
+		spans = p.extend(ctx, g, part, spans, key)
+		if i == 0 && p.skewed && g.Weights.C == 1 {
 			if core := p.coreFirst(); cutsLess(g, core, part) {
 				part = core
 			}
@@ -112,12 +101,23 @@ func (p *problem) uncoarsen(ctx context.Context, levels []coarsen.Level, part, s
 		if i > 0 {
 			limits = limits.Loosen(g.Weights)
 		}
-		score = refiner.Refine(ctx, g, part, limits, refinement, key)
+		score = refiner.Refine(ctx, g, part, limits, p.refinement, key)
 	}
 	if ctx.Err() == nil && (score.Excess > 0 || refiner.HasEmptyPart()) {
 		gain := func(u, to int32) int64 { return p.g.Gain(part, u, to) }
 		balance.Repair(ctx, balance.NewLoads(p.g.Weights, part, p.limits), part, balance.Objective{Gain: gain})
-		score = refiner.Refine(ctx, p.g, part, p.limits, refinement, key)
+		score = refiner.Refine(ctx, p.g, part, p.limits, p.refinement, key)
 	}
 	return solution{part, score}
+}
+
+// extend splits the parts of one level as far as its nodes allow.
+func (p *problem) extend(ctx context.Context, g *graph.Graph, part, spans []int32, key rng.Key) []int32 {
+	for len(spans) < p.limits.Len() && ctx.Err() == nil {
+		if g != p.g && len(spans) > 1 && 2*len(spans)*p.NodesPerPart > g.N() {
+			break
+		}
+		spans = p.split(ctx, g, part, spans, key.With(int64(len(spans))))
+	}
+	return spans
 }

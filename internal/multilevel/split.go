@@ -8,7 +8,6 @@ import (
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/bisect"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
-	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
@@ -33,8 +32,8 @@ func (p *problem) split(ctx context.Context, g *graph.Graph, part, spans []int32
 			halves = append(halves, span/2)
 		}
 	}
-	// All the splits of a run cost about as much as a few passes over the input.
-	effort := max(p.g.Size(), p.Budget/p.Runs) * graph.T[5] / 100 / bits.Len(uint(p.limits.Len()-1)) / g.Size()
+	// All the splits of a run cost a fraction of the rest, or use its share of the budget.
+	effort := max(p.g.Size()/4, p.Budget/p.Runs) / bits.Len(uint(p.limits.Len()-1)) / g.Size()
 	sides := make([]int32, g.N()) // in the order of members
 	p.splitters.Each(len(spans), func(s *splitter, i int) {
 		if nodes := members[starts[i]:starts[i+1]]; spans[i] > 1 && len(nodes) > 1 && ctx.Err() == nil {
@@ -85,7 +84,9 @@ func (p *problem) halfLimits(totals []int64, span int32) balance.Weights {
 		for c, total := range totals {
 			even := share(total, parts, span)
 			slack := max(0, p.capacity(c, parts)-even)
-			limits.Of(int32(side))[c] = even + slack/depth
+			// A light part has much slack, which could leave one half with next to nothing.
+			most := max(even/8, p.capacity(c, parts)-share(p.totals[c], parts, int32(p.limits.Len())))
+			limits.Of(int32(side))[c] = even + min(slack/depth, most)
 		}
 	}
 	return limits
@@ -99,7 +100,7 @@ func (p *problem) limitsOf(spans []int32) balance.Weights {
 		for c, total := range p.totals {
 			limit := p.capacity(c, span)
 			if even := share(total, span, int32(p.limits.Len())); span > 1 {
-				limit = even + int64(float64(limit-even)*float64(graph.T[7])/100)
+				limit = even + (limit-even)/2
 			}
 			limits.Of(int32(i))[c] = limit
 		}
@@ -121,5 +122,3 @@ func share(total int64, parts, of int32) int64 {
 	a, b := int64(parts), int64(of)
 	return total/b*a + (total%b*a+b-1)/b
 }
-
-var _ = par.Do

@@ -112,6 +112,23 @@ func (l *Loads) Room(p int32) float64 {
 	return room
 }
 
+// Floors returns for each part a weight of the first constraint that refinement
+// should not take it below. Limits alone would let the slack of many parts drain
+// a few. It is 3/4 of an even share, or less if the limit is as far above that.
+func (l *Loads) Floors() []int64 {
+	floors, capacity := make([]int64, l.K()), 1.0
+	for p := range floors {
+		capacity += float64(l.Limits.Of(int32(p))[0])
+	}
+	fill := float64(l.Parts.total(0)) / capacity
+	for p := range floors {
+		limit := l.Limits.Of(int32(p))[0]
+		even := int64(float64(limit) * fill)
+		floors[p] = even - max(even/4, limit-even)
+	}
+	return floors
+}
+
 // Share returns the sum of node u's shares of the totals.
 func (l *Loads) Share(u int32) (share float64) {
 	for c, w := range l.Nodes.Of(u) {

@@ -3,12 +3,12 @@ package coarsen
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/pool"
-	"github.com/hopmill/hopmill/internal/multilevel/tally"
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
@@ -87,7 +87,7 @@ type cluster struct {
 }
 
 type worker struct {
-	ratings            tally.Tally[int64]
+	ratings            ratings
 	neighbors, weights []int32
 }
 
@@ -187,6 +187,11 @@ func (c *Coarsener) number() (coarse []int32, n int) {
 		coarse[u] = index[label] - 1
 	}
 	return coarse, n
+}
+
+// rank orders by weight, and then by a hash.
+func rank(weight int64, hash uint32) int64 {
+	return min(weight, math.MaxInt64>>16)<<16 | int64(hash>>16)
 }
 
 // scramble hashes a node or a cluster, to break ties.

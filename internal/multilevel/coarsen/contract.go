@@ -1,7 +1,6 @@
 package coarsen
 
 import (
-	"math"
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/mem"
@@ -15,7 +14,7 @@ type contraction struct {
 	members []int32 // the fine nodes, by cluster
 	starts  []int32 // of each cluster in members
 	shift   int     // low bits to drop from weights
-	floor   int64   // the least rank of an edge that is kept
+	floor   int64   // the rank that an edge must exceed to be kept
 	salt    uint32
 }
 
@@ -78,37 +77,41 @@ func (k *contraction) sort(volume []int64) {
 	}
 }
 
-// rate adds up the edges of cluster c by the cluster at their other end.
-func (k *contraction) rate(w *worker, c int32) {
+// rate adds up the edges that leave cluster c, and returns the keys to take.
+func (k *contraction) rate(w *worker, c int32) []int32 {
 	for _, u := range k.members[k.starts[c]:k.starts[c+1]] {
 		neighbors, weights := k.fine.Edges(u)
-		w.ratings.AddLabels(k.coarse, neighbors, weights)
+		w.ratings.add(k.coarse, neighbors, weights)
 	}
+	w.ratings.take(c)
+	return w.ratings.drain()
 }
 
 // merge returns the lists of clusters lo to hi, and sets their degrees.
 func (k *contraction) merge(w *worker, lo, hi int32, degrees []int64) piece {
-	w.ratings.Grow(len(k.starts))
-	neighbors, weights, heaviest := w.neighbors[:0], w.weights[:0], int64(0)
+	w.ratings.grow(len(k.starts))
+	used, heaviest, shift, floor := 0, int64(0), k.shift&63, k.floor
 	for c := lo; c < hi; c++ {
-		k.rate(w, c)
-		before := len(neighbors)
-		for _, d := range w.ratings.Keys() {
-			if weight := w.ratings.Get(d); d != c && (k.floor == 0 || k.rank(c, d, weight) >= k.floor) {
-				neighbors, weights = append(neighbors, d), append(weights, int32(max(weight>>(k.shift&63), 1)))
-				heaviest = max(heaviest, weight)
+		keys, before := k.rate(w, c), used
+		w.neighbors, w.weights = mem.Resize(w.neighbors, used+len(keys)), mem.Resize(w.weights, used+len(keys))
+		neighbors, weights := w.neighbors, w.weights
+		for _, d := range keys {
+			weight := w.ratings.take(d)
+			neighbors[used], weights[used], heaviest = d, int32(max(weight>>shift, 1)), max(heaviest, weight)
+			margin := weight
+			if floor > 0 {
+				margin = k.rank(c, d, weight) - floor
 			}
+			used += int(uint64(-margin) >> 63) // keeps the entry if the margin is positive
 		}
-		w.ratings.Clear()
-		degrees[c] = int64(len(neighbors) - before)
+		degrees[c] = int64(used - before)
 	}
-	w.neighbors, w.weights = neighbors, weights
-	return piece{slices.Clone(neighbors), slices.Clone(weights), heaviest}
+	return piece{slices.Clone(w.neighbors[:used]), slices.Clone(w.weights[:used]), heaviest}
 }
 
 // rank orders edges by weight, and then at random. It is the same from both ends.
 func (k *contraction) rank(c, d int32, weight int64) int64 {
-	return min(weight, math.MaxInt64>>16)<<16 | int64(scramble(c+d, uint32(c^d)*0x2545f491+k.salt)>>16)
+	return rank(weight, scramble(c+d, uint32(c^d)*0x2545f491+k.salt))
 }
 
 // sampledClusters is about how many clusters tell what the coarse graph will be like.
@@ -120,22 +123,20 @@ const sampledClusters = 1024
 // Rosch, Sanders and Seemaier, 2025).
 func (k *contraction) chooseFloor(w *worker) int64 {
 	n := len(k.starts) - 1
-	w.ratings.Grow(n + 1)
+	w.ratings.grow(n + 1)
 	var ranks []int64
 	volume, step := 0, max(8, n/sampledClusters)
 	for c := int32(step / 2); int(c) < n-step; c += int32(step) {
-		k.rate(w, c)
-		for _, d := range w.ratings.Keys() {
-			if d != c {
-				ranks = append(ranks, k.rank(c, d, w.ratings.Get(d)))
+		for _, d := range k.rate(w, c) {
+			if weight := w.ratings.take(d); weight > 0 {
+				ranks = append(ranks, k.rank(c, d, weight))
 			}
 		}
-		w.ratings.Clear()
 		for _, u := range k.members[k.starts[c]:k.starts[c+1]] {
 			volume += k.fine.Degree(u)
 		}
 	}
-	keep := volume * n / k.fine.N() * graph.T[0] / 100
+	keep := volume * n / k.fine.N()
 	if len(ranks) <= 3*keep/2 || len(ranks) <= volume/2 || len(k.fine.Neighbors) < 8*k.fine.N() {
 		return 0
 	}

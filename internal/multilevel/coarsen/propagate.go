@@ -2,9 +2,9 @@ package coarsen
 
 import (
 	"context"
+	"math"
 	"math/bits"
 
-	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/par"
 )
 
@@ -12,15 +12,15 @@ const (
 	// Nodes of like degree are spread over this many batches.
 	batchesPerDegree = 8
 	degreeClasses    = 16
-	// maxRated is how many of a hub's neighbors it rates.
-	maxRated = 256
+	// minHubDegree is the least degree at which a node counts as a hub.
+	minHubDegree = 64
 )
 
 // propagate is size-constrained label propagation (Meyerhenke, Sanders and
 // Schulz, 2014), from low degrees to high. The nodes of a batch choose in
 // parallel, from the same state, and then move in order.
 func (c *Coarsener) propagate(ctx context.Context, rounds int) {
-	starts := c.batches()
+	starts, hub := c.batches(), max(minHubDegree, 2*len(c.g.Neighbors)/c.g.N())
 	for range rounds {
 		moved, salt := 0, uint32(c.key.Uint64())
 		for b := 0; b+1 < len(starts) && ctx.Err() == nil; b++ {
@@ -28,11 +28,11 @@ func (c *Coarsener) propagate(ctx context.Context, rounds int) {
 			if len(nodes) == 0 {
 				continue
 			}
-			size := runSize / 4 / (4 + min(c.g.Degree(nodes[0]), maxRated))
+			size := 1 + runSize/4/(4+min(c.g.Degree(nodes[0]), hub))
 			c.workers.Each(par.Chunks(len(nodes), size), func(w *worker, run int) {
-				w.ratings.Grow(c.g.N())
+				w.ratings.grow(c.g.N())
 				for i, hi := par.Chunk(len(nodes), size, run); i < hi; i++ {
-					choices[i] = c.choose(w, nodes[i], salt)
+					choices[i] = c.choose(w, nodes[i], hub, salt)
 				}
 			})
 			moved += c.follow(nodes, choices)
@@ -63,30 +63,29 @@ func (c *Coarsener) batches() []int {
 }
 
 // choose returns the cluster with room that u is most tied to, or -1 if that is its own.
-func (c *Coarsener) choose(w *worker, u int32, salt uint32) int32 {
-	maxRated := graph.T[10]
+// A node of more than hub neighbors rates only so many, and only while it is alone.
+func (c *Coarsener) choose(w *worker, u int32, hub int, salt uint32) int32 {
 	neighbors, weights := c.g.Edges(u)
-	if len(neighbors) > maxRated {
+	if len(neighbors) > hub {
 		if !c.alone(u) {
 			return -1
 		}
-		skip := int(scramble(u, salt)) % (len(neighbors) - maxRated)
-		if neighbors = neighbors[skip:][:maxRated]; weights != nil {
+		skip := int(scramble(u, salt)) % (len(neighbors) - hub)
+		if neighbors = neighbors[skip:][:hub]; weights != nil {
 			weights = weights[skip:]
 		}
 	}
 	if c.bulk[u] >= c.limit {
 		return -1
 	}
-	w.ratings.AddLabels(c.label, neighbors, weights)
+	w.ratings.add(c.label, neighbors, weights)
 	salt += uint32(u) * 0x2545f491
-	best, highest := int32(-1), w.ratings.Get(c.label[u])<<16|0xffff
-	for _, label := range w.ratings.Keys() {
-		if rating := w.ratings.Get(label)<<16 | int64(scramble(label, salt)>>16); rating > highest && c.fits(u, label) {
+	best, highest := int32(-1), rank(w.ratings.take(c.label[u]), math.MaxUint32)
+	for _, label := range w.ratings.drain() {
+		if rating := rank(w.ratings.take(label), scramble(label, salt)); rating > highest && c.fits(u, label) {
 			best, highest = label, rating
 		}
 	}
-	w.ratings.Clear()
 	return best
 }
 

@@ -12,7 +12,11 @@ type wish struct {
 	to   int32 // plus 1
 }
 
-const maxJetSteps = 64
+const (
+	maxJetSteps = 64
+	// A step that saves over one in freeStep of the cut does not count against the budget.
+	freeStep = 32
+)
 
 // jet is label propagation that ignores the limits and accepts small losses,
 // with a rebalancing after each step, and ends in the best state that it saw
@@ -20,23 +24,24 @@ const maxJetSteps = 64
 // take the place of sparse ones, which no sequence of balanced moves finds.
 func (r *Refiner) jet(ctx context.Context, temperature int, o Options) {
 	r.forget()
-	best, budget := r.score(), r.spent+o.Propagation.on(r.g)
-	for step, idle := 0, 0; step < maxJetSteps && idle < o.Patience && r.spent < budget && ctx.Err() == nil; step++ {
-		locked := len(r.moves)
+	best, budget := r.score(), o.Propagation.on(r.g)
+	for step, idle := 0, 0; step < maxJetSteps && idle < o.Patience && budget > 0 && ctx.Err() == nil; step++ {
+		locked, before := len(r.moves), best
+		r.spent = 0
 		if r.jetStep(temperature); len(r.moves)+locked == 0 {
 			break
 		}
 		r.rebalance()
-		idle++
 		if score := r.score(); !best.Less(score) {
-			if score.Excess < best.Excess/2 || best.Cost-score.Cost > best.Cost/o.Tolerance {
-				idle = 0
-			}
 			best = score
 			r.forget()
 		}
-		if graph.Trace != nil && graph.T[19] > 0 {
-			graph.Trace("        step %d cand %d moves %d cut %d", step, len(r.candidates), len(r.moves), r.cut)
+		saved := before.Cost - best.Cost
+		if idle++; best.Excess < before.Excess/2 || saved > before.Cost/o.Tolerance {
+			idle = 0
+		}
+		if saved <= before.Cost/freeStep {
+			budget -= r.spent
 		}
 	}
 	r.unlock()
@@ -85,26 +90,26 @@ func (r *Refiner) jetStep(temperature int) {
 		}
 		r.wishes[u] = wish{}
 	}
-	r.spareLastNodes()
+	r.keepFloors()
 	for _, m := range r.moves {
 		r.journal = append(r.journal, move{m.node, r.part[m.node]})
 	}
 	r.placeAll(r.moves)
 }
 
-// spareLastNodes drops the moves that could empty a part.
-func (r *Refiner) spareLastNodes() {
-	sizes, kept := r.loads.Sizes, r.moves[:0]
+// keepFloors drops the moves that their parts cannot spare, after those before them.
+func (r *Refiner) keepFloors() {
+	kept := r.moves[:0]
 	for _, m := range r.moves {
-		if from := r.part[m.node]; sizes[from] > 1 {
-			sizes[from]--
+		if from := r.part[m.node]; r.spares(&r.loads, from, m.node) {
+			r.loads.Move(m.node, from, m.part)
 			kept = append(kept, m)
 		} else {
 			r.flags[m.node] &^= isLocked
 		}
 	}
 	for _, m := range kept {
-		sizes[r.part[m.node]]++
+		r.loads.Move(m.node, m.part, r.part[m.node])
 	}
 	r.moves = kept
 }

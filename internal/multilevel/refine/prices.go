@@ -2,8 +2,6 @@ package refine
 
 import (
 	"math"
-
-	"github.com/hopmill/hopmill/internal/multilevel/graph"
 )
 
 // market sets a price on the room in each part that far more nodes want than
@@ -20,8 +18,11 @@ type market struct {
 // histogram sums weights by the logarithm of a gain, or loss, for each unit of weight.
 type histogram [256]float32
 
-// minCrowd is how many nodes a part must have for its histogram to pay.
-const minCrowd = 32
+// A part gets a price only if it has minCrowd nodes, and would overflow by minOverflow of an even share.
+const (
+	minCrowd    = 32
+	minOverflow = 0.05
+)
 
 // bucket has four steps to each power of two.
 func bucket(rate float64) int {
@@ -43,7 +44,7 @@ func (r *Refiner) setPrices() bool {
 	constraints := float64(r.g.Weights.C)
 	for p := range int32(k) {
 		m.demand[p] -= float64(constraints * r.loads.Room(p))
-		if m.demand[p]*float64(k) > constraints*float64(graph.T[8])/100 && r.loads.Sizes[p] >= minCrowd {
+		if m.demand[p]*float64(k) > constraints*minOverflow && r.loads.Sizes[p] >= minCrowd {
 			m.bids = append(m.bids, histogram{})
 			m.book[p] = int32(len(m.bids))
 		}

@@ -49,11 +49,12 @@ type Refiner struct {
 	workers pool.Pool[worker]
 	random  rng.Stream
 
-	g     *graph.Graph
-	runs  []int32
-	part  []int32
-	loads balance.Loads
-	cut   int64
+	g      *graph.Graph
+	runs   []int32
+	part   []int32
+	loads  balance.Loads
+	floors []int64 // of the first constraint, for each part
+	cut    int64
 
 	ties     []ties
 	flags    []flag
@@ -103,22 +104,13 @@ func (r *Refiner) Reserve(n int) {
 // and returns early if ctx is done.
 func (r *Refiner) Refine(ctx context.Context, g *graph.Graph, part []int32, limits balance.Weights, o Options, key rng.Key) balance.Score {
 	r.start(g, part, limits, key)
-	c0 := r.cut
 	r.rebalance()
-	c1 := r.cut
 	for _, temperature := range o.Temperatures {
 		r.jet(ctx, temperature, o)
-	}
-	c2 := r.cut
-	if graph.Trace != nil {
-		graph.Trace("  n=%d m=%d k=%d cut %d bal %d jet %d", g.N(), len(g.Neighbors), limits.Len(), c0, c1, c2)
 	}
 	r.searchRounds(ctx, o)
 	if o.FlowHops > 0 && r.flows(ctx, o.FlowHops) {
 		r.searchRounds(ctx, o)
-	}
-	if graph.Trace != nil {
-		graph.Trace("     fm %d %v", r.cut, r.loads.Excess())
 	}
 	return r.score()
 }
@@ -129,12 +121,20 @@ func (r *Refiner) start(g *graph.Graph, part []int32, limits balance.Weights, ke
 	r.g, r.part, r.runs, r.random = g, part, graph.Runs(g.Offsets, runSize), rng.Stream(key)
 	r.ties, r.flags, r.wishes = r.ties[:n], r.flags[:n], r.wishes[:n]
 	r.loads.Reset(g.Weights, part, limits)
+	r.floors = r.loads.Floors()
 	clear(r.flags)
 	r.forget()
 	r.recount()
 }
 
 func (r *Refiner) score() balance.Score { return balance.Score{Excess: r.loads.Excess(), Cost: r.cut} }
+
+// spares reports whether part p can do without u: it would be neither empty nor under its floor.
+func (r *Refiner) spares(loads *balance.Loads, p, u int32) bool {
+	c := loads.Nodes.C
+	w := loads.Nodes.Values[int(u)*c]
+	return loads.Sizes[p] > 1 && (loads.Parts.Values[int(p)*c]-w >= r.floors[p] || w == 0)
+}
 
 // forget restarts the journal.
 func (r *Refiner) forget() { r.journal, r.epoch = r.journal[:0], r.epoch+1 }

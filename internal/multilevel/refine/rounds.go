@@ -2,9 +2,9 @@ package refine
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
-	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -13,6 +13,8 @@ const (
 	seedsPerTask = 128
 	// The tasks of a round take this many turns, and see the moves of earlier turns.
 	turns = 8
+	// minWork is the least budget for which a task is worth setting up.
+	minWork = 4 * seedsPerTask
 )
 
 // findings is what the searches of one task propose.
@@ -30,9 +32,12 @@ func (r *Refiner) searchRounds(ctx context.Context, o Options) {
 	r.forget()
 	var found []findings
 	for range o.Rounds {
+		work := o.Search.on(r.g) * seedsPerTask / (len(r.boundary) + seedsPerTask)
+		if work < minWork {
+			return
+		}
 		seeds, before := r.seeds(), r.cut
 		tasks := par.Chunks(len(seeds), seedsPerTask)
-		work := o.Search.on(r.g) * seedsPerTask / (len(r.boundary) + seedsPerTask)
 		found = append(found, make([]findings, max(0, par.Chunks(tasks, turns)-len(found)))...)
 		for turn := range min(tasks, turns) {
 			found := found[:par.Chunks(tasks-turn, turns)]
@@ -56,11 +61,11 @@ func (r *Refiner) searchRounds(ctx context.Context, o Options) {
 // seeds returns the boundary nodes to search from. Those between the same two
 // parts stand together, so that the tasks of one turn seldom meet.
 func (r *Refiner) seeds() []int32 {
-	bits := min(16, 4+2*bitsFor(r.loads.K()))
-	salt, starts := r.random.Uint64(), make([]int32, 1<<bits+2)
+	width := min(16, 2+2*bits.Len(uint(r.loads.K())))
+	salt, starts := r.random.Uint64(), make([]int32, 1<<width+2)
 	bucket := func(u int32) uint64 {
 		a, b := r.part[u], r.ties[u].target
-		return rng.Mix(uint64(min(a, b))<<32+uint64(max(a, b))+salt) >> (64 - bits)
+		return rng.Mix(uint64(min(a, b))<<32+uint64(max(a, b))+salt) >> (64 - width)
 	}
 	for _, u := range r.boundary {
 		if r.flags[u]&isSearched == 0 {
@@ -80,13 +85,6 @@ func (r *Refiner) seeds() []int32 {
 		}
 	}
 	return r.candidates
-}
-
-func bitsFor(n int) (bits int) {
-	for n > 1<<bits {
-		bits++
-	}
-	return bits
 }
 
 // adopt makes the moves of a turn.
@@ -114,7 +112,7 @@ func (r *Refiner) adoptPrefix(moves []move) {
 		if from == m.part {
 			continue
 		}
-		if !r.loads.Fits(m.node, m.part) || r.loads.Sizes[from] == 1 {
+		if !r.loads.Fits(m.node, m.part) || !r.spares(&r.loads, from, m.node) {
 			break
 		}
 		if r.move(m.node, m.part); r.cut <= least {
@@ -126,5 +124,3 @@ func (r *Refiner) adoptPrefix(moves []move) {
 	}
 	r.journal = r.journal[:keep]
 }
-
-var _ = graph.T

@@ -94,8 +94,12 @@ func (w *worker) searchFrom(r *Refiner, seeds []int32, depth, work int, f *findi
 	}
 }
 
+// maxDrift bounds the square of a search's loss, over the sum of the squares of its steps.
+const maxDrift = 3
+
 // climb moves the seed and then the best of the nodes near those moved, each
-// once. It returns the length of the trail at which the cut was least.
+// once. It returns the length of the trail at which the cut was least,
+// or as low with more room.
 //
 // It gives up after depth moves without a gain, or once their losses are too
 // steady to be a random walk (Osipov and Sanders, 2010).
@@ -107,7 +111,7 @@ func (w *worker) climb(r *Refiner, seed int32, depth int) (keep int) {
 		u, _ := w.queue.Pop()
 		w.work -= r.g.Degree(u)
 		to, gain := w.bestMove(r.g, w.part, &w.loads, u)
-		if to < 0 || w.loads.Sizes[w.part[u]] == 1 {
+		if to < 0 || !r.spares(&w.loads, w.part[u], u) {
 			continue
 		}
 		if w.queue.Len() > 0 {
@@ -117,12 +121,12 @@ func (w *worker) climb(r *Refiner, seed int32, depth int) (keep int) {
 			}
 		}
 		loss, squares = loss-gain, squares+float64(float64(gain)*float64(gain))
-		if float64(loss)*float64(loss) > float64(graph.T[1])/10*squares && loss > 0 {
+		if float64(loss)*float64(loss) > maxDrift*squares && loss > 0 {
 			break
 		}
 		from := w.part[u]
 		w.advance(r, u, to)
-		if loss < 0 || loss == 0 && graph.T[2] > 0 && w.loads.Room(to) > w.loads.Room(from) {
+		if loss < 0 || loss == 0 && w.loads.Room(to) > w.loads.Room(from) {
 			keep, loss, squares = len(w.trail), 0, 0
 		}
 	}
