@@ -5,7 +5,7 @@ FLINK := $(CACHE)/flink-$(firstword $(shell cksum deploy/flink/pom.xml))
 
 GOLANGCI_LINT := v2.15.0
 
-.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-graphs bench-scaling
+.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-hypergraph bench-graphs bench-scaling
 
 build:
 	go build -o bin/hopmill ./cmd/hopmill
@@ -87,12 +87,18 @@ $(CACHE)/lint/installed: requirements-lint.txt
 bench: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(BENCH)/paddle/bin/python
 	go build -o bin/worker ./bench/worker
 	$(BENCH)/pyg/bin/python bench/run.py --binaries bin --cache $(BENCH) $(TASKS)
-	$(if $(TASKS),,$(MAKE) bench-partition bench-graphs)
+	$(if $(TASKS),,$(MAKE) bench-partition bench-hypergraph bench-graphs)
 
 # ROWS chooses rows, runs and peers, as in: make bench-partition ROWS="--runs 1 --without Mt-KaHyPar B8 cuts"
 bench-partition: build $(BENCH)/partition/bin/python
 	go build -o bin/partition_worker ./bench/partition_worker
 	$(BENCH)/partition/bin/python bench/partition.py --binaries bin --cache $(BENCH) $(ROWS)
+
+# It needs Debian's libtrilinos-zoltan-dev and libopenmpi-dev. As in: make bench-hypergraph ROWS="--runs 1 B cuts"
+bench-hypergraph: build $(BENCH)/partition/bin/python
+	go build -o bin/partition_worker ./bench/partition_worker
+	mpicc -O2 -I/usr/include/trilinos -o bin/hypergraph_zoltan bench/hypergraph_zoltan.c -ltrilinos_zoltan
+	$(BENCH)/partition/bin/python bench/hypergraph.py --binaries bin --cache $(BENCH) $(ROWS)
 
 # It needs a C++ compiler and Boost's graph headers. As in: make bench-graphs ROWS="--runs 1 --peers 1 forest-B"
 bench-graphs: build $(BENCH)/networkit/bin/python

@@ -23,7 +23,7 @@ import (
 
 func main() {
 	stem, setting := filepath.Join(os.Args[1], os.Args[2]), strings.Split(os.Args[3], ",")
-	g := partition.Graph{Offsets: load(stem + ".offsets"), Neighbors: load(stem + ".neighbors"), Symmetric: true}
+	solve := solver(stem)
 	o := partition.Options{
 		Preset:    must(partition.ParsePreset(setting[0])),
 		Parts:     must(strconv.Atoi(setting[1])),
@@ -33,13 +33,31 @@ func main() {
 	for paths := bufio.NewScanner(os.Stdin); paths.Scan(); {
 		o.RandomSeed++
 		start := time.Now()
-		r := must(partition.MinCut(context.Background(), g, o))
+		r, cost := solve(o)
 		seconds := time.Since(start).Seconds()
 		if err := os.WriteFile(paths.Text(), arr.Bytes(r.Part.Int32Values()), 0o666); err != nil {
 			log.Fatal(err)
 		}
 		runtime.GC() // now, and not while a peer is timed
-		fmt.Println(seconds, r.Report.Cut)
+		fmt.Println(seconds, cost)
+	}
+}
+
+// solver loads a hypergraph if the input has pins, and otherwise a graph. Its result comes with the cost that it minimizes.
+func solver(stem string) func(partition.Options) (partition.Result, int64) {
+	offsets := load(stem + ".offsets")
+	if _, err := os.Stat(stem + ".pins"); err == nil {
+		weights := load(stem + ".weights")
+		h := partition.Hypergraph{NumNodes: weights.Len(), Offsets: offsets, Pins: load(stem + ".pins"), NodeWeights: []arrow.Array{weights}}
+		return func(o partition.Options) (partition.Result, int64) {
+			r := must(partition.MinConnectivity(context.Background(), h, o))
+			return r, r.Report.Connectivity
+		}
+	}
+	g := partition.Graph{Offsets: offsets, Neighbors: load(stem + ".neighbors"), Symmetric: true}
+	return func(o partition.Options) (partition.Result, int64) {
+		r := must(partition.MinCut(context.Background(), g, o))
+		return r, r.Report.Cut
 	}
 }
 

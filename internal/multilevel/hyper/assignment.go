@@ -1,6 +1,8 @@
 package hyper
 
 import (
+	"cmp"
+
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
@@ -19,6 +21,7 @@ type assignment struct {
 	k     int32
 	spans []span
 	slots []slot
+	pull  *pull
 
 	tallies pool[rater]
 }
@@ -27,9 +30,10 @@ type assignment struct {
 //
 // A net with many pins has room for all k parts, and keeps the count of part p
 // in slots[at+p]. Any other has a slot for each pin, and keeps a count beside
-// its part. A net has no room until it is first cut.
+// its part. A net has no room until it is first cut. Its
+// weight is repeated here, which spares a cache miss.
 type span struct {
-	at          int64
+	at, weight  int64
 	parts, room int32
 }
 
@@ -39,7 +43,7 @@ type slot struct{ part, count int32 }
 func (h *Hypergraph) assign(part []int32, limits balance.Weights) *assignment {
 	a := &assignment{
 		Hypergraph: h, part: part, loads: balance.NewLoads(h.weights, part, limits),
-		k: int32(limits.Len()), spans: mem.Make[span](h.numNets()),
+		pull: &exact, k: int32(limits.Len()), spans: mem.Make[span](h.numNets()),
 	}
 	runs := graph.Runs(h.netAt, runPins)
 	starts, costs := make([]int64, len(runs)), make([]int64, len(runs)-1)
@@ -71,7 +75,7 @@ func (a *assignment) roomFor(e int32) int32 {
 func (a *assignment) reserve(lo, hi int32) (total int64) {
 	for e := lo; e < hi; e++ {
 		pins := a.pinsOf(e)
-		a.spans[e].parts = 1
+		a.spans[e] = span{weight: a.netWeight[e], parts: 1}
 		for _, v := range pins[1:] {
 			if a.part[v] != a.part[pins[0]] {
 				a.spans[e].room = a.roomFor(e)
@@ -162,7 +166,7 @@ func (a *assignment) recount(v, from, to int32) {
 	for _, e := range a.netsOf(v) {
 		s := &a.spans[e]
 		if s.room == 0 {
-			*s = span{at: int64(len(a.slots)), room: a.roomFor(e)}
+			s.at, s.parts, s.room = int64(len(a.slots)), 0, a.roomFor(e)
 			a.slots = mem.Resize(a.slots, len(a.slots)+int(s.room))
 			clear(a.slots[s.at:])
 			a.enter(s, from, int32(len(a.pinsOf(e))))
@@ -170,13 +174,13 @@ func (a *assignment) recount(v, from, to int32) {
 		left := a.counter(*s, from)
 		if *left--; *left == 0 {
 			a.leave(s, from)
-			a.cost -= a.netWeight[e]
+			a.cost -= s.weight
 		}
 		if count := a.counter(*s, to); count != nil && *count > 0 {
 			*count++
 		} else {
 			a.enter(s, to, 1)
-			a.cost += a.netWeight[e]
+			a.cost += s.weight
 		}
 	}
 }
@@ -209,8 +213,10 @@ type grade struct {
 	cost   int64
 }
 
-func (g grade) beats(other grade) bool {
-	return g.excess < other.excess || g.excess == other.excess && g.cost < other.cost
+func (g grade) compare(other grade) int {
+	return cmp.Or(cmp.Compare(g.excess, other.excess), cmp.Compare(g.cost, other.cost))
 }
+
+func (g grade) beats(other grade) bool { return g.compare(other) < 0 }
 
 func (a *assignment) grade() grade { return grade{a.loads.Excess(), a.cost} }

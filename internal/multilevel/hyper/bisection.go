@@ -6,6 +6,9 @@ import (
 	"github.com/hopmill/hopmill/internal/multilevel/queue"
 )
 
+// lightNodes is how many times the average a node may weigh and still count as light.
+const lightNodes = 4
+
 // A bisection is a partition into two sides that keeps the gain of every node
 // up to date. Its zero value is ready for reset, which reuses its memory.
 type bisection struct {
@@ -18,6 +21,7 @@ type bisection struct {
 
 	fixed  int32   // the nodes below it never move
 	light  float64 // the share up to which a node may overfill a side for a moment
+	visits int     // counts the pins that moves have touched
 	locked []bool
 	queues [2]queue.Max[int64]
 	moved  []int32
@@ -60,7 +64,7 @@ func (b *bisection) reset(h *Hypergraph, side []int32, limits balance.Weights, f
 	for v := fixed; int(v) < n; v++ {
 		b.light += b.loads.Share(v)
 	}
-	b.light /= float64(n) / float64(4)
+	b.light /= float64(n) / lightNodes
 	b.unlock()
 }
 
@@ -79,6 +83,7 @@ func (b *bisection) flip(v int32, enqueue bool) {
 	from := b.side[v] & 1
 	to, gain := from^1, b.gain[v]
 	b.side[v] = to
+	b.visits += b.degree(v)
 	b.loads.Move(v, from, to)
 	for _, e := range b.netsOf(v) {
 		s, w := &b.split[e], b.netWeight[e]
@@ -100,6 +105,7 @@ func (b *bisection) flip(v int32, enqueue bool) {
 		s.count[to]++
 		s.xor[to] ^= v
 		if all != 0 {
+			b.visits += len(b.pinsOf(e))
 			for _, u := range b.pinsOf(e) {
 				b.adjust(u, all, enqueue)
 			}

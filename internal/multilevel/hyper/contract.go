@@ -30,9 +30,9 @@ func (h *Hypergraph) contract(to []int32, nodes balance.Weights, maxPins int, ke
 	c := contraction{h, nodes.Len(), mem.Make[int32](len(h.pins)), mem.Make[int32](m), mem.Make[int64](m), mem.Make[uint64](m)}
 	c.rename(to)
 	c.mergeTwins()
-	c.sample(maxPins, key)
+	sampled := c.sample(maxPins, key)
 	coarse := c.pack()
-	coarse.weights = nodes
+	coarse.weights, coarse.sampled = nodes, sampled
 	coarse.index()
 	return coarse
 }
@@ -99,7 +99,7 @@ func (c *contraction) mergeTwins() {
 // sample thins the nets to about maxPins pins. A net stays with a probability
 // in proportion to its weight a pin, and its weight is divided by that
 // probability, so that every partition keeps its expected cost.
-func (c *contraction) sample(maxPins int, key rng.Key) {
+func (c *contraction) sample(maxPins int, key rng.Key) (thinned bool) {
 	var pins, weight int64
 	for e, size := range c.size {
 		if size > 0 {
@@ -108,7 +108,7 @@ func (c *contraction) sample(maxPins int, key rng.Key) {
 		}
 	}
 	if pins <= int64(maxPins) {
-		return
+		return false
 	}
 	// At this price a pin, a net keeps min(size, weight / price) pins on average.
 	price := float64(weight) / float64(maxPins)
@@ -128,6 +128,7 @@ func (c *contraction) sample(maxPins int, key rng.Key) {
 			c.weight[e] = int64(float64(full + stream.Float()))
 		}
 	}
+	return true
 }
 
 // sizeClass orders nets roughly by size. Small nets share a class, so that

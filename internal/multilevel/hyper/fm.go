@@ -2,34 +2,49 @@ package hyper
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
-var patienceG, patienceL, seedsL = 100, 20, 8
+const (
+	// A search gives up after so many moves that leave the cut above its best.
+	widePatience, localPatience = 100, 20
+	// localSeeds is how many nodes a localized search starts from.
+	localSeeds = 8
+)
 
 // improve is the local search of Fiduccia and Mattheyses (1982). A pass starts
-// from the whole boundary. If localized is set, passes of many small searches
-// follow, which climb hills that one large search would never finish.
-func (b *bisection) improve(ctx context.Context, passes int, localized bool, random *rng.Stream) {
+// from the whole boundary. If wage is not 0, passes of many small searches
+// follow, which climb hills that one large search would never finish. They may
+// visit wage pins for each unit that they take off the cut, beyond a trial.
+func (b *bisection) improve(ctx context.Context, passes int, wage float64, random *rng.Stream) {
 	local := false
 	for ; passes > 0 && ctx.Err() == nil; passes-- {
 		before := b.grade()
 		b.findSeeds(random)
 		if local {
-			for seeds := b.seeds; len(seeds) > 0; seeds = seeds[min(len(seeds), seedsL):] {
-				b.search(seeds[:min(len(seeds), seedsL)], patienceL)
-			}
+			b.searchLocally(ctx, wage)
 		} else {
-			b.search(b.seeds, min(patienceG, 15+b.numNodes()/8))
+			b.search(b.seeds, min(widePatience, 15+b.numNodes()/8))
 		}
 		b.unlock()
 		if after := b.grade(); after.excess == before.excess && before.cost-after.cost <= after.cost/1000 {
-			if local || !localized {
+			if local || wage == 0 {
 				return
 			}
 			local = true
 		}
+	}
+}
+
+func (b *bisection) searchLocally(ctx context.Context, wage float64) {
+	before, trial := b.cut, b.visits+min(len(b.pins), 20_000)+len(b.pins)/16
+	for seeds := range slices.Chunk(b.seeds, localSeeds) {
+		if float64(b.visits-trial) > wage*float64(before-b.cut) || ctx.Err() != nil {
+			return
+		}
+		b.search(seeds, localPatience)
 	}
 }
 

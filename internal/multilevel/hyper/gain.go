@@ -4,15 +4,35 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/multilevel/tally"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 const (
 	// A node lists the parts of its nets until it has read ratedSlots of them.
 	// After that it sets aside the nets that span more than fewParts, and looks
 	// up only its best few targets in them. So a hub costs O(degree), at any k.
-	ratedSlots = 192
+	ratedSlots = 128
 	fewParts   = 8
 	finalists  = 3
+	// With up to directParts parts, reading all counts is faster than following a list.
+	directParts = 16
+)
+
+// A pull says how strongly a net draws a node to a part, by the other pins that it has there.
+type pull [12]int64
+
+func (p *pull) of(pins int32) int64 { return p[min(uint32(pins), uint32(len(p)-1))] }
+
+// pullBits is how many bits a pull may add to a weight.
+const pullBits = 10
+
+var (
+	// Under the exact pull, gains are those of connectivity−1.
+	exact = pull{0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+	// Under the soft one, each pin covers half of what is left. That rewards the
+	// first steps toward taking a net out of a part, where the exact gain is 0.
+	// It is the probabilistic fanout of Kabiljo and others (2017).
+	soft = pull{0, 512, 768, 896, 960, 992, 1008, 1016, 1020, 1022, 1023, 1024}
 )
 
 // A move takes a node to a part, and lowers the cost by gain.
@@ -23,58 +43,89 @@ type move struct {
 
 // A rater is the scratch space for finding a node's best move.
 type rater struct {
-	ties  tally.Tally[int64] // for each part, the weight of the node's nets that touch it
-	aside []int32
+	ties   tally.Tally[int64] // for each part, the pull of the node's nets
+	aside  []span
+	spans  [64]span
+	places [64]int64
 }
 
-// gain returns by how much the cost would fall if v moved to another part.
+// gain returns by how much the cost, under the present pull, would fall if v moved to another part.
 func (a *assignment) gain(v, to int32) (gain int64) {
 	from := a.part[v]
 	for _, e := range a.netsOf(v) {
 		s := a.spans[e]
-		if s.parts == 1 || a.pinsIn(s, from) > 1 {
-			gain -= a.netWeight[e]
-		}
-		if s.parts > 1 && a.pinsIn(s, to) > 0 {
-			gain += a.netWeight[e]
+		if s.parts == 1 {
+			gain -= s.weight * a.pull.of(int32(len(a.pinsOf(e))-1))
+		} else {
+			gain += s.weight * (a.pull.of(a.pinsIn(s, to)) - a.pull.of(a.pinsIn(s, from)-1))
 		}
 	}
 	return gain
 }
 
-// rate fills r for node v, and returns the share of the gain that all its moves have in common.
-func (a *assignment) rate(v int32, r *rater) (base int64) {
+// survey fills r for node v, and returns the share of the gain that all its moves have in common.
+func (a *assignment) survey(v int32, r *rater) (base int64) {
 	from, budget := a.part[v], ratedSlots
-	for _, e := range a.netsOf(v) {
-		s, w := a.spans[e], a.netWeight[e]
-		if s.parts == 1 {
-			base -= w
-			continue
-		}
-		if a.pinsIn(s, from) > 1 {
-			base -= w
-		}
-		switch {
-		case s.parts == a.k && len(r.ties.Keys()) == int(a.k):
-			base += w
-		case s.parts > fewParts && budget <= 0:
-			r.aside = append(r.aside, e)
-		default:
-			slots := a.partsOf(s)
-			for _, slot := range slots {
-				r.ties.Add(slot.part, w)
+	var direct [directParts]int64
+	for nets := range slices.Chunk(a.netsOf(v), len(r.spans)) {
+		for i, s := range a.fetch(nets, r) {
+			if s.parts == 1 {
+				base -= s.weight * a.pull.of(int32(len(a.pinsOf(nets[i]))-1))
+				continue
 			}
-			budget -= len(slots)
+			base -= s.weight * a.pull.of(a.pinsIn(s, from)-1)
+			switch {
+			case s.room == a.k && a.k <= directParts:
+				a.addAll(s, &direct)
+			case s.parts > fewParts && budget <= 0:
+				r.aside = append(r.aside, s)
+			default:
+				a.addListed(s, &r.ties)
+				budget -= int(s.parts)
+			}
+		}
+	}
+	for p, tie := range direct[:min(a.k, directParts)] {
+		if tie > 0 {
+			r.ties.Add(int32(p), tie)
 		}
 	}
 	return base
+}
+
+// fetch returns the spans of some nets, in a loop whose cache misses overlap, and asks for their slots.
+func (a *assignment) fetch(nets []int32, r *rater) []span {
+	for i, e := range nets {
+		r.spans[i] = a.spans[e]
+		r.places[i] = r.spans[i].at
+	}
+	prefetch.Keep(prefetch.Of(a.slots, 0), r.places[:len(nets)])
+	return r.spans[:len(nets)]
+}
+
+// addAll adds a net's pull toward every part, without a branch. It must have room for them all.
+func (a *assignment) addAll(s span, ties *[directParts]int64) {
+	pull := a.pull
+	for p, slot := range a.slots[s.at:][:s.room] {
+		ties[p%directParts] += s.weight * pull.of(slot.count)
+	}
+}
+
+// addListed adds a net's pull toward the parts that it touches.
+func (a *assignment) addListed(s span, ties *tally.Tally[int64]) {
+	for _, slot := range a.partsOf(s) {
+		if s.room == a.k {
+			slot.count = a.slots[s.at+int64(slot.part)].count
+		}
+		ties.Add(slot.part, s.weight*a.pull.of(slot.count))
+	}
 }
 
 // bestMove returns the best move of v to a part that one of its nets touches
 // and, if fitting is set, that has room for it. If there is no such part, to is
 // none, and the gain is that of going to a part that none of its nets touches.
 func (a *assignment) bestMove(v int32, fitting bool, r *rater) move {
-	best := move{v, none, a.rate(v, r)}
+	best := move{v, none, a.survey(v, r)}
 	var top [finalists]move
 	n := 0
 	for _, p := range r.ties.Keys() {
@@ -92,11 +143,9 @@ func (a *assignment) bestMove(v int32, fitting bool, r *rater) move {
 			top[i], n = m, min(n+1, finalists)
 		}
 	}
-	for _, e := range r.aside {
+	for _, s := range r.aside {
 		for i := range n {
-			if a.pinsIn(a.spans[e], top[i].to) > 0 {
-				top[i].gain += a.netWeight[e]
-			}
+			top[i].gain += s.weight * a.pull.of(a.pinsIn(s, top[i].to))
 		}
 	}
 	for _, m := range top[:n] {

@@ -12,9 +12,8 @@ package hyper
 import (
 	"context"
 	"math"
+	"slices"
 
-	"github.com/hopmill/hopmill/internal/arr"
-	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
@@ -22,30 +21,31 @@ import (
 
 // Effort says how hard the partitioner tries.
 type Effort struct {
-	shrink   int // by how much a level may cut the number of nodes, in tenths
+	shrink   int // a level has at least the nodes of the last, over this
 	attempts int // initial bisections from the portfolio
-	passes   int // of FM on one bisection
+	sweeps   int // rounds of each kind of label propagation
 	rounds   int // of refining all pairs of parts
+	passes   int // of FM on one bisection
 	tries    int // whole partitions to choose from
 	tryPins  int // the pins that all tries may have together
+	crosses  int // how often the best try is crossed with another
+	cycles   int // further cycles through the levels, at the end
 }
 
 // Default returns the effort of the default preset.
 func Default() Effort {
-	return Effort{shrink: 25, attempts: 10, passes: 6, rounds: 4, tries: 4, tryPins: 1 << 19}
+	return Effort{shrink: 3, attempts: 10, sweeps: 5, rounds: 3, passes: 6, tries: 4, tryPins: 1 << 19, crosses: 1}
 }
 
 // Fast returns the effort of the fast preset.
 func Fast() Effort {
-	e := Default()
-	e.shrink, e.attempts, e.passes, e.rounds, e.tries = 40, 5, 2, 1, 1
-	return e
+	return Effort{shrink: 5, attempts: 5, sweeps: 2, rounds: 1, passes: 2, tries: 1}
 }
 
 // Quality returns the effort of the quality preset.
 func Quality() Effort {
 	e := Default()
-	e.rounds, e.tries, e.tryPins = 8, 16, 1<<22
+	e.sweeps, e.rounds, e.passes, e.tries, e.tryPins, e.crosses, e.cycles = 10, 6, 10, 24, 1<<22, 8, 2
 	return e
 }
 
@@ -69,68 +69,89 @@ func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Eff
 	}
 	s := solver{Effort: e, ctx: ctx, limits: limits}
 	h = h.contract(sequence(n), h.weights, math.MaxInt, key)
-	a := s.solve(h, e.tries, key)
+	a := s.solve(h, e.tries, rules{likeness: strict}, key.With(0))
+	for i := range e.cycles {
+		a = s.cross(a, a, key.With(int64(1+i)))
+	}
 	if ctx.Err() == nil {
 		balance.Repair(ctx, a.loads, a.part, balance.Objective{Gain: a.gain, Moved: a.recount})
 	}
 	return a.part, ctx.Err()
 }
 
-// solve partitions h. It is the best of so many tries from the first level that is small enough.
-func (s *solver) solve(h *Hypergraph, tries int, key rng.Key) *assignment {
+// strict is the likeness of [rules], where there is one.
+const strict = 0.2
+
+// solve partitions h. It makes so many tries from the first level that is small enough.
+func (s *solver) solve(h *Hypergraph, tries int, r rules, key rng.Key) *assignment {
 	if tries > 1 && h.size() <= s.tryPins/tries {
-		results, grades := make([]*assignment, tries), make([]grade, tries)
-		par.Do(tries, func(i int) {
-			results[i] = s.solve(h, 1, key.With(int64(4+i)))
-			grades[i] = results[i].grade()
-		})
-		return results[bestOf(grades)]
+		return s.compete(h, tries, key)
 	}
-	var part []int32
-	if coarse, to := s.coarsen(h, nil, 160*s.limits.Len(), key.With(0)); coarse != nil {
-		part = project(s.solve(coarse, tries, key.With(1)).part, to)
-	} else {
-		part = s.divide(h, s.limits.Len(), key.With(2))
+	coarse, to := s.coarsen(h, nodesPerPart*s.limits.Len(), r, key.With(0))
+	if coarse == nil {
+		return s.refine(h, s.divide(h, s.limits.Len(), r.likeness, key.With(1)), key.With(2))
 	}
-	return s.refine(h, part, key.With(3))
+	r.group = lift(r.group, to, coarse)
+	return s.refine(h, project(s.solve(coarse, tries, r, key.With(1)).part, to), key.With(2))
 }
 
-// coarsen returns the next level on the way to the given number of nodes, and
-// where each node goes in it. There is none if h is small enough or will not shrink.
-func (s *solver) coarsen(h *Hypergraph, group []int32, goal int, key rng.Key) (*Hypergraph, []int32) {
-	n := h.numNodes()
-	if n <= goal+goal/4 || s.ctx.Err() != nil {
-		return nil, nil
+// compete solves h several times, and crosses the best result with the runners-up.
+func (s *solver) compete(h *Hypergraph, tries int, key rng.Key) *assignment {
+	results := make([]*assignment, tries)
+	par.Do(tries, func(i int) {
+		// No rules suit all inputs, so the tries take them in turn.
+		r, key := rules{likeness: float32(i%2) * strict}, key.With(int64(i))
+		if i%4 != 1 {
+			r.group = h.communities(s.ctx, key.With(3))
+		}
+		results[i] = s.solve(h, 1, r, key)
+	})
+	slices.SortStableFunc(results, func(a, b *assignment) int { return a.grade().compare(b.grade()) })
+	best := results[0]
+	for i, other := range results[1:][:s.crosses] {
+		best = s.cross(best, other, key.With(int64(tries+i)))
 	}
-	heaviest := h.weights.Totals()
-	for c, total := range heaviest {
-		heaviest[c] = (total/int64(goal) + 1) * int64(2)
-	}
-	to, count := h.cluster(s.ctx, group, heaviest, max(goal, n*10/s.shrink), key)
-	if count > n-n/10 {
-		return nil, nil
-	}
-	return h.contract(to, h.weights.Group(to, count), max(100000, count*128), key), to
+	return best
 }
 
-// project returns the parts of the nodes that went to the given nodes of the next level.
-func project(coarse, to []int32) []int32 {
-	part := mem.Make[int32](len(to))
-	arr.Gather(part, coarse, to)
-	return part
+// cross returns a partition that is no worse than a. It coarsens only within
+// what a and b both keep together, so that refinement can adopt whole pieces of b.
+func (s *solver) cross(a, b *assignment, key rng.Key) *assignment {
+	group, names := make([]int32, len(a.part)), map[[2]int32]int32{}
+	for v := range group {
+		parts := [2]int32{a.part[v], b.part[v]}
+		if _, ok := names[parts]; !ok {
+			names[parts] = int32(len(names))
+		}
+		group[v] = names[parts]
+	}
+	if child := s.cycle(a.Hypergraph, slices.Clone(a.part), group, key); child.grade().beats(a.grade()) {
+		return child
+	}
+	return a
+}
+
+// cycle refines a partition on all levels of a coarsening within groups, each of which lies in one part.
+func (s *solver) cycle(h *Hypergraph, part, group []int32, key rng.Key) *assignment {
+	if coarse, to := s.coarsen(h, nodesPerPart/4*s.limits.Len(), rules{group: group}, key.With(0)); coarse != nil {
+		part = project(s.cycle(coarse, lift(part, to, coarse), lift(group, to, coarse), key.With(1)).part, to)
+	}
+	return s.refine(h, part, key.With(2))
 }
 
 // refine improves the partition of one level.
 func (s *solver) refine(h *Hypergraph, part []int32, key rng.Key) *assignment {
 	a := h.assign(part, s.limits)
 	a.rebalance(s.ctx, new(journal))
-	a.propagate(s.ctx, 5)
-	a.refinePairs(s.ctx, &s.shops, s.rounds, key, func(w *workshop, p pair, random *rng.Stream) []move {
-		r := &w.region
-		r.extract(a, p, reach{pins: p.pins * 4})
-		w.bisection.reset(&r.Hypergraph, r.side, r.limits, terminals)
-		w.bisection.improve(s.ctx, s.passes, 1 == 1, random)
-		return r.changes(a)
-	})
+	if h.sampled && h.isLarge() { // more would mostly fit the chance of the sample
+		a.sweep(s.ctx, 1, maxOverfill)
+		return a
+	}
+	sweeps, rounds := s.sweeps, s.rounds
+	if a.isTangled() {
+		sweeps, rounds = sweeps/2, rounds/3
+	}
+	a.propagate(s.ctx, sweeps)
+	a.refinePairs(s.ctx, &s.shops, rounds, s.passes, key)
 	return a
 }

@@ -1,6 +1,8 @@
 package hyper
 
 import (
+	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/hopmill/hopmill/internal/mem"
@@ -27,12 +29,24 @@ type Hypergraph struct {
 	nodeAt    []int64 // the same for each node in nets
 	nets      []int32
 	weights   balance.Weights
+	sampled   bool // its nets are a sample of those of the level below
 }
 
 // New returns a hypergraph that shares the given slices. The pins of net e are
 // pins[offsets[e]:offsets[e+1]], and may repeat. The net weights, each times
 // the pins of its net less one, must add up to at most [balance.MaxTotal].
 func New(offsets []int64, pins []int32, netWeights []int64, nodes balance.Weights) *Hypergraph {
+	var worst int64
+	for e, w := range netWeights {
+		worst += w * max(0, offsets[e+1]-offsets[e]-1)
+	}
+	// Weights so large that soft gains could overflow lose their lowest bits, but stay positive.
+	if shift := bits.Len64(uint64(worst / (balance.MaxTotal >> pullBits))); shift > 0 {
+		netWeights = slices.Clone(netWeights)
+		for e, w := range netWeights {
+			netWeights[e] = max(w>>shift, min(w, 1))
+		}
+	}
 	return &Hypergraph{netAt: offsets, pins: pins, netWeight: netWeights, weights: nodes}
 }
 
@@ -44,6 +58,18 @@ func (h *Hypergraph) degree(v int32) int     { return int(h.nodeAt[v+1] - h.node
 
 // size is the cost of one pass.
 func (h *Hypergraph) size() int { return len(h.pins) + h.numNodes() }
+
+// isLarge reports whether passes over h are so dear that they must be rationed.
+func (h *Hypergraph) isLarge() bool { return len(h.pins) > 1<<20 }
+
+// isHub reports whether v has so many nets that looking for its moves is not worth the time.
+func (h *Hypergraph) isHub(v int32) bool {
+	degree, ratio := h.degree(v), 4
+	if h.isLarge() {
+		ratio = 2
+	}
+	return degree > 64*ratio && degree > ratio*(len(h.pins)/h.numNodes())
+}
 
 // index lists the nets of each node, in order.
 func (h *Hypergraph) index() {

@@ -26,21 +26,11 @@ func (h *Hypergraph) bestBisection(ctx context.Context, limits balance.Weights, 
 		b.reset(h, slices.Repeat([]int32{from}, h.numNodes()), limits, 0)
 		portfolio[i%len(portfolio)](b, from, &random)
 		b.unlock()
-		b.improve(ctx, 4, false, &random)
+		b.improve(ctx, 4, 0, &random)
 		sides[i], grades[i] = b.side, b.grade()
 		return nil
 	})
-	return sides[bestOf(grades)]
-}
-
-// bestOf returns the index of the first of the best grades.
-func bestOf(grades []grade) (best int) {
-	for i, g := range grades {
-		if g.beats(grades[best]) {
-			best = i
-		}
-	}
-	return best
+	return sides[slices.Index(grades, slices.MinFunc(grades, grade.compare))]
 }
 
 func (b *bisection) uneven(from int32) bool { return b.loads.Room(from) < b.loads.Room(from^1) }

@@ -22,16 +22,27 @@ type workshop struct {
 	bisection bisection
 }
 
-// A pairRefiner returns moves between the parts of a pair that improve the partition.
-type pairRefiner func(w *workshop, p pair, random *rng.Stream) []move
+// regionReach is how many times the pins of its seeds a region may hold.
+const regionReach = 4
 
-// refinePairs applies refine to the pairs of neighboring parts, round after
+// refine returns the moves that a local search finds between the parts of a pair.
+func (w *workshop) refine(ctx context.Context, a *assignment, p pair, passes int, random *rng.Stream) []move {
+	r := &w.region
+	r.extract(a, p, regionReach*p.pins)
+	w.bisection.reset(&r.Hypergraph, r.side, r.limits, terminals)
+	// A search may spend as much as a pass over the level on each step of patience.
+	wage := float64(max(a.size(), 1<<20)) / float64(a.cost+1) * float64(a.patience())
+	w.bisection.improve(ctx, passes, wage, random)
+	return r.changes(a)
+}
+
+// refinePairs refines the pairs of neighboring parts, round after
 // round while that pays, going back only to pairs in which a part has improved.
 //
 // Connectivity−1 is the sum over the parts of the nets that each touches, less
 // a constant. So pairs that share no part cannot affect each other, and are
 // refined at the same time with exact gains.
-func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rounds int, key rng.Key, refine pairRefiner) {
+func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rounds, passes int, key rng.Key) {
 	active := slices.Repeat([]bool{true}, int(a.k))
 	for round := 0; round < rounds && ctx.Err() == nil; round++ {
 		before, key := a.cost, key.With(int64(round))
@@ -41,7 +52,7 @@ func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rou
 			results := make([][]move, len(turn))
 			shops.do(len(turn), func(w *workshop, i int) {
 				if random := rng.Stream(key.With(int64(turn[i].seeds[0].node))); ctx.Err() == nil {
-					results[i] = refine(w, turn[i], &random)
+					results[i] = w.refine(ctx, a, turn[i], passes, &random)
 				}
 			})
 			for i, moves := range results {
@@ -54,7 +65,7 @@ func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rou
 				}
 			}
 		}
-		if before-a.cost <= a.cost/int64(1000) {
+		if before-a.cost <= a.cost/a.patience() {
 			return
 		}
 	}
@@ -64,7 +75,8 @@ func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rou
 // only one pair, so a round costs O(pins) even where all parts are neighbors.
 func (a *assignment) pairs(active []bool) (pairs []pair) {
 	index := map[[2]int32]int{}
-	for _, m := range a.bestMoves(a.boundary(), false, func(m move) bool { return active[m.to] || active[a.part[m.node]] }) {
+	nodes := slices.DeleteFunc(a.boundary(), a.isHub)
+	for _, m := range a.bestMoves(nodes, false, func(m move) bool { return active[m.to] || active[a.part[m.node]] }) {
 		parts := [2]int32{min(m.to, a.part[m.node]), max(m.to, a.part[m.node])}
 		i, ok := index[parts]
 		if !ok {

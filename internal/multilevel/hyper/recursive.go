@@ -11,9 +11,12 @@ import (
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
+// bisectionNodes is how far a bisection coarsens.
+const bisectionNodes = 150
+
 // divide partitions h into k parts by recursive bisection. A net that is cut
 // goes on in both halves, so the cuts add up to connectivity−1.
-func (s *solver) divide(h *Hypergraph, k int, key rng.Key) []int32 {
+func (s *solver) divide(h *Hypergraph, k int, likeness float32, key rng.Key) []int32 {
 	n := h.numNodes()
 	if k >= n {
 		return sequence(n)
@@ -22,7 +25,7 @@ func (s *solver) divide(h *Hypergraph, k int, key rng.Key) []int32 {
 		return make([]int32, n)
 	}
 	shares := [2]int{k / 2, k - k/2}
-	part := s.bisect(h, s.sideLimits(h, shares), key.With(0))
+	part := s.bisect(h, s.sideLimits(h, shares), likeness, key.With(0))
 	members, starts := arr.Order(part, 2)
 	par.Do(2, func(side int) {
 		nodes, to := members[starts[side]:starts[side+1]], mem.Make[int32](n)
@@ -39,7 +42,7 @@ func (s *solver) divide(h *Hypergraph, k int, key rng.Key) []int32 {
 			to[v] = int32(i)
 		}
 		half := h.contract(to, h.weights.Take(nodes), math.MaxInt, key)
-		for i, p := range s.divide(half, shares[side], key.With(int64(1+side))) {
+		for i, p := range s.divide(half, shares[side], likeness, key.With(int64(1+side))) {
 			part[nodes[i]] = p + int32(side*shares[0])
 		}
 	})
@@ -62,14 +65,14 @@ func (s *solver) sideLimits(h *Hypergraph, shares [2]int) balance.Weights {
 }
 
 // bisect returns the sides of a multilevel bisection.
-func (s *solver) bisect(h *Hypergraph, limits balance.Weights, key rng.Key) []int32 {
-	coarse, to := s.coarsen(h, nil, 150, key.With(0))
+func (s *solver) bisect(h *Hypergraph, limits balance.Weights, likeness float32, key rng.Key) []int32 {
+	coarse, to := s.coarsen(h, bisectionNodes, rules{likeness: likeness}, key.With(0))
 	if coarse == nil {
 		return h.bestBisection(s.ctx, limits, s.attempts, key.With(1))
 	}
 	var b bisection
 	random := rng.Stream(key.With(2))
-	b.reset(h, project(s.bisect(coarse, limits, key.With(3)), to), limits, 0)
-	b.improve(s.ctx, s.passes, false, &random)
+	b.reset(h, project(s.bisect(coarse, limits, likeness, key.With(3)), to), limits, 0)
+	b.improve(s.ctx, s.passes, 0, &random)
 	return b.side
 }

@@ -17,6 +17,7 @@ type region struct {
 	limits balance.Weights
 
 	parts [2]int32
+	spare int     // how many more pins it may take
 	nodes []int32 // in the whole hypergraph; none for the terminals
 	met   []meeting
 	taken []bool  // by node of the whole hypergraph
@@ -30,32 +31,26 @@ type meeting struct {
 	next   int64 // where its next pin goes, or none if it is left out
 }
 
-// A reach bounds a region: in the pins that it holds, and in the weight of each side.
-type reach struct {
-	pins   int
-	weight balance.Weights // nil values for no bound
-}
-
 // grow gathers the seeds, and then nodes of the two parts in breadth-first order.
-func (r *region) grow(a *assignment, p pair, limit reach) {
+func (r *region) grow(a *assignment, p pair, pins int) {
 	if len(r.taken) < a.numNodes() || len(r.place) < a.numNets() {
 		r.taken, r.place = make([]bool, a.numNodes()), mem.Make[int32](a.numNets())
 	}
-	r.parts, r.met = p.parts, r.met[:0]
+	r.parts, r.met, r.spare = p.parts, r.met[:0], pins
 	r.nodes, r.side = append(r.nodes[:0], none, none), append(r.side[:0], 0, 1)
 	r.weights = balance.Weights{C: a.weights.C, Values: r.weights.Values[:0]}
 	r.weights.Values = append(append(r.weights.Values, a.loads.Parts.Of(p.parts[0])...), a.loads.Parts.Of(p.parts[1])...)
 	for _, m := range p.seeds {
-		r.take(a, m.node, &limit)
+		r.take(a, m.node)
 	}
 	for i := terminals; i < len(r.nodes); i++ {
 		for _, e := range a.netsOf(r.nodes[i]) {
 			if r.place[e] == 0 {
 				r.met = append(r.met, meeting{net: e})
 				r.place[e] = int32(len(r.met))
-				if pins := a.pinsOf(e); limit.pins > 0 && len(pins) <= spreadingPins {
+				if pins := a.pinsOf(e); r.spare > 0 && len(pins) <= spreadingPins {
 					for _, v := range pins {
-						r.take(a, v, &limit)
+						r.take(a, v)
 					}
 				}
 			}
@@ -67,33 +62,25 @@ func (r *region) grow(a *assignment, p pair, limit reach) {
 // spreadingPins is the size of the largest net through which a region grows.
 const spreadingPins = 128
 
-// take adds v, if it is in one of the parts and within the limit.
-func (r *region) take(a *assignment, v int32, limit *reach) {
+// take adds v, if it is in one of the parts and there are pins to spare.
+func (r *region) take(a *assignment, v int32) {
 	side := int32(0)
 	if a.part[v] != r.parts[0] {
 		side = 1
 	}
-	if a.part[v] != r.parts[side] || r.taken[v] || a.degree(v) > limit.pins {
+	if a.part[v] != r.parts[side] || r.taken[v] || a.degree(v) > r.spare || a.isHub(v) {
 		return
 	}
 	weight := a.weights.Of(v)
-	if limit.weight.Values != nil {
-		for c, left := range limit.weight.Of(side) {
-			if weight[c] > left {
-				return
-			}
-		}
-		limit.weight.Subtract(side, weight)
-	}
-	limit.pins -= a.degree(v)
+	r.spare -= a.degree(v)
 	r.taken[v], r.nodes, r.side = true, append(r.nodes, v), append(r.side, side)
 	r.weights.Values = append(r.weights.Values, weight...)
 	r.weights.Subtract(side, weight)
 }
 
-// extract makes r the region around a pair's seeds.
-func (r *region) extract(a *assignment, p pair, limit reach) {
-	r.grow(a, p, limit)
+// extract makes r the region around a pair's seeds, with up to so many pins.
+func (r *region) extract(a *assignment, p pair, pins int) {
+	r.grow(a, p, pins)
 	r.limits = a.loads.Limits.Take(p.parts[:])
 	r.layOutNets(a)
 	for i, v := range r.nodes[terminals:] {
