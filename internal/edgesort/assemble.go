@@ -1,14 +1,8 @@
 package edgesort
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/apache/arrow/go/v15/arrow"
-
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
-	"github.com/hopmill/hopmill/internal/weights"
 )
 
 // Columns holds the in-edges of a range of nodes. Those of its node i are edges
@@ -21,8 +15,8 @@ type Columns struct {
 // Assemble groups by destination the edges that end at nodes first to
 // first+nodes-1. There is at least one piece, and all have the same types.
 //
-// A node's in-edges come out by edge id. Equal ids are ordered by source and
-// then weight, so the result never depends on how the edges were cut up.
+// A node's in-edges come out by relation, time and edge id. Equal ones are ordered
+// by source, weight and split, so the result never depends on how the edges were cut up.
 func Assemble(first int64, nodes int, pieces []Edges) Columns {
 	var c Columns
 	if arr.Is[int32](pieces[0].Dst) {
@@ -31,9 +25,9 @@ func Assemble(first int64, nodes int, pieces []Edges) Columns {
 		c = countIntoPlace(first, nodes, pieces)
 	}
 	if arr.Is[int32](c.ID) {
-		sortByID(&c, arr.Values[int32](c.ID))
+		sortWithin(&c, arr.Values[int32](c.ID))
 	} else {
-		sortByID(&c, arr.Values[int64](c.ID))
+		sortWithin(&c, arr.Values[int64](c.ID))
 	}
 	return c
 }
@@ -65,38 +59,4 @@ func countIntoPlace[T arr.Int](first T, nodes int, pieces []Edges) Columns {
 		}
 	}
 	return Columns{ColPtr: ptr[:nodes+1], Edges: out}
-}
-
-// sortByID sorts each node's edges, unless their ids ascend already, as row numbers do.
-func sortByID[E arr.Int](c *Columns, ids []E) {
-	if ascendsWithin(ids, c.ColPtr) {
-		return
-	}
-	src, byWeight := arr.Int64s(c.Src), weights.Comparer(c.Weight)
-	order := arr.Values[int64](arr.Sequence(arrow.PrimitiveTypes.Int64, 0, len(ids)))
-	for i := range len(c.ColPtr) - 1 {
-		slices.SortFunc(order[c.ColPtr[i]:c.ColPtr[i+1]], func(a, b int64) int {
-			if ids[a] != ids[b] {
-				return cmp.Compare(ids[a], ids[b])
-			}
-			return cmp.Or(cmp.Compare(src[a], src[b]), byWeight(a, b))
-		})
-	}
-	c.Edges = take(c.Edges, order)
-}
-
-// ascendsWithin reports whether ids rise strictly, except where a node's edges start.
-func ascendsWithin[E arr.Int](ids []E, colPtr []int64) bool {
-	falls := 0
-	for i := 1; i < len(ids); i++ {
-		if ids[i] <= ids[i-1] {
-			falls++
-		}
-	}
-	for i := 1; i < len(colPtr); i++ {
-		if p := colPtr[i]; p > colPtr[i-1] && p < int64(len(ids)) && ids[p] <= ids[p-1] {
-			falls--
-		}
-	}
-	return falls == 0
 }

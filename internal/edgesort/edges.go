@@ -21,13 +21,15 @@ type Edges struct {
 	Weight arrow.Array
 	// Reversed is a uint8 that is 1 on the edges that [Orient] added, or nil.
 	Reversed arrow.Array
+	// Relation is int32, Time int64 and Split uint8. Each may be nil.
+	Relation, Time, Split arrow.Array
 }
 
 // Len returns the number of edges.
 func (e Edges) Len() int { return e.Src.Len() }
 
-func (e Edges) columns() [5]arrow.Array {
-	return [...]arrow.Array{e.Src, e.Dst, e.ID, e.Weight, e.Reversed}
+func (e Edges) columns() [8]arrow.Array {
+	return [...]arrow.Array{e.Src, e.Dst, e.ID, e.Weight, e.Reversed, e.Relation, e.Time, e.Split}
 }
 
 // apply returns the edges that fn makes of each column that is present.
@@ -38,7 +40,7 @@ func (e Edges) apply(fn func(arrow.Array) arrow.Array) Edges {
 			c[i] = fn(a)
 		}
 	}
-	return Edges{c[0], c[1], c[2], c[3], c[4]}
+	return Edges{c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]}
 }
 
 // Slice returns edges lo to hi, sharing their memory.

@@ -14,12 +14,19 @@ type Parallel struct {
 	Mirrored int64
 }
 
-// Tidy looks at the edges between each pair of nodes. It counts mirrored edges
-// if c.Reversed is set, and with dedupe keeps only the first edge of each pair.
+// Tidy looks at the edges between each pair of nodes, for each relation, time and
+// split. It counts mirrored edges if c.Reversed is set,
+// and with dedupe keeps only the first edge of each pair.
 func (c *Columns) Tidy(dedupe bool) Parallel {
 	switch {
 	case !dedupe && c.Reversed == nil:
 		return Parallel{}
+	case c.Split != nil:
+		keys := mem.Append(nil, arr.Int64s(c.Src))
+		for i, split := range arr.Values[uint8](c.Split) {
+			keys[i] = keys[i]<<2 | int64(split)
+		}
+		return tidy(c, keys, dedupe)
 	case arr.Is[int32](c.Src):
 		return tidy(c, arr.Values[int32](c.Src), dedupe)
 	default:
@@ -38,20 +45,25 @@ func tidy[T arr.Int](c *Columns, src []T, dedupe bool) (p Parallel) {
 	if dedupe {
 		keep = mem.Make[int64](len(src))[:0]
 	}
-	lo := int64(0)
-	for node, hi := range c.ColPtr[1:] {
-		table.Reset()
-		pairs = mem.Resize(pairs[:0], int(hi-lo))
-		table.Add(pairs, src[lo:hi])
-		if distinct := len(table.Keys()); reversed != nil && distinct < len(pairs) {
-			mirrored = mem.Resize(mirrored[:0], distinct)
-			p.Mirrored += countMirrored(pairs, reversed[lo:hi], mirrored)
+	lo, byRun := int64(0), runsOf(c.Edges)
+	for node, end := range c.ColPtr[1:] {
+		for lo < end {
+			hi := byRun.end(lo, end)
+			table.Reset()
+			pairs = mem.Resize(pairs[:0], int(hi-lo))
+			table.Add(pairs, src[lo:hi])
+			if distinct := len(table.Keys()); reversed != nil && distinct < len(pairs) {
+				mirrored = mem.Resize(mirrored[:0], distinct)
+				p.Mirrored += countMirrored(pairs, reversed[lo:hi], mirrored)
+			}
+			if dedupe {
+				keep = appendFirsts(keep, pairs, lo)
+			}
+			lo = hi
 		}
 		if dedupe {
-			keep = appendFirsts(keep, pairs, lo)
 			c.ColPtr[node+1] = int64(len(keep))
 		}
-		lo = hi
 	}
 	if dedupe && len(keep) < len(src) {
 		p.Dropped = int64(len(src) - len(keep))

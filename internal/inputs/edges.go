@@ -22,6 +22,7 @@ type Edges struct {
 	EdgeID           string `json:"edge_id"`
 	ExactWeights     bool   `json:"exact_weights"`
 	Text             table.Options
+	Marks
 }
 
 // Pins says how to read a hypergraph. It decodes from the entry "hypergraph" of a manifest's job.
@@ -52,16 +53,18 @@ func (e Edges) Open(ctx context.Context, pattern string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := Portion{Weight: e.Weight, Exact: e.ExactWeights, EdgeIDs: e.EdgeID != ""}
+	p := Portion{Weight: e.Weight, Exact: e.ExactWeights, EdgeIDs: e.EdgeID != "", Marks: e.Marks}
 	switch {
 	case f == nil:
 		weight := edgecols.Weight(e.Weight)
 		weight.Exact = e.ExactWeights
-		return p.openTable(ctx, pattern, edgecols.Keys(e.Src, e.Dst, e.EdgeID), weight, e.Text)
+		return p.openTable(ctx, pattern, append(edgecols.Keys(e.Src, e.Dst, e.EdgeID), e.columns()...), weight, e.Text)
 	case f.Format == graphfile.HMETIS:
 		return nil, fmt.Errorf("%s: an hMETIS file holds nets, not edges (hopmill partition reads it, as does transforms.ReadHypergraph)", f.Path)
 	case e.Src != "" || e.Dst != "" || e.EdgeID != "" || e.Text != table.Options{}:
 		return nil, noColumns(f, "--src, --dst, --edge-id-column")
+	case e.Marks != Marks{}:
+		return nil, noColumns(f, "--time, --edge-split-column, --relation-column")
 	}
 	return p.openGraph(f)
 }

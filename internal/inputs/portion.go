@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/times"
 	"github.com/hopmill/hopmill/internal/weights"
 	"github.com/hopmill/hopmill/io/graphfile"
 	"github.com/hopmill/hopmill/io/table"
@@ -20,6 +21,7 @@ type Portion struct {
 
 	Weight               string // the column, if weights are read
 	Exact, EdgeIDs, Pins bool
+	Marks                Marks `json:",omitzero"`
 }
 
 // Rows is a run of edges. Its memory is reused once the function that received it returns.
@@ -30,6 +32,10 @@ type Rows struct {
 	ID arrow.Array
 	// Weight is nil or float64. Exact weights may also be int64 or float32, and differ in that from run to run.
 	Weight arrow.Array
+	// Time, Split (as from [Splits]) and Relation (strings) are empty unless [Marks] ask for them.
+	Time     times.Run
+	Split    []uint8
+	Relation arrow.Array
 	// Bytes is the share of the portion that the rows stand for.
 	Bytes int64
 	// Place words where row i stands, for a message.
@@ -65,8 +71,12 @@ func (p Portion) Read(ctx context.Context, rows func(Rows) error, nodes func(gra
 	}
 	return p.Split.Read(ctx, func(c table.Chunk) error {
 		r := Rows{Src: c.Columns[0], Dst: c.Columns[1], Bytes: c.Bytes, Place: func(i int) string { return p.Split.Place(c.Row(i)) }}
+		rest := c.Columns[2:]
 		if p.EdgeIDs {
-			r.ID = c.Columns[2]
+			r.ID, rest = rest[0], rest[1:]
+		}
+		if err := p.Marks.read(&r, rest); err != nil {
+			return err
 		}
 		return deliver(r, c.Columns[len(c.Columns)-1])
 	})

@@ -46,6 +46,8 @@ type Manifest struct {
 	Relations []Relation `json:"relations,omitempty"`
 	// Time is nil unless the edges have times.
 	Time *Time `json:"time,omitempty"`
+	// EdgeSplits says that edges are divided into train, valid and test.
+	EdgeSplits bool `json:"edge_splits,omitempty"`
 	// NodeFeatures, EdgeFeatures and Label are nil if there are none.
 	NodeFeatures *Features `json:"node_features,omitempty"`
 	EdgeFeatures *Features `json:"edge_features,omitempty"`

@@ -20,6 +20,12 @@ type Relation struct {
 	Dst string `json:"dst"`
 	// ReverseOf names the relation whose rows it holds reversed, under their edge ids, if it was generated.
 	ReverseOf string `json:"reverse_of,omitempty"`
+	// Table names the edge table that it comes from, and TableRows counts all the rows of
+	// that. Edge ids count within it, and any features are the table "edge_features_" + Table.
+	Table     string `json:"table"`
+	TableRows int64  `json:"table_rows"`
+	// Links says that its rows are targets of link prediction.
+	Links bool `json:"links,omitempty"`
 	// NumEdges counts its edges in the graph.
 	NumEdges int64 `json:"num_edges"`
 	// Features is nil if its edges have none.
@@ -33,4 +39,8 @@ type Time struct {
 	// Dated says that some were given as dates or timestamps, or that numbers had a
 	// unit. Times then count from the start of 1970 in UTC.
 	Dated bool `json:"dated"`
+	// NumberUnit is the unit that was named for bare numbers: "s", "ms", "us", "ns" or "".
+	NumberUnit string `json:"number_unit,omitempty"`
+	// Column is the name or position by which the edges' times were read.
+	Column string `json:"column"`
 }

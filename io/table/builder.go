@@ -25,6 +25,8 @@ type builder struct {
 	isText         bool     // whether ids have moved to strings
 	strings        stringBuffer
 	numbers        []float64
+	billionths     []int32 // of times, whose whole parts are the integers
+	stamps         []uint8
 
 	lists   []int32 // offsets into numbers or strings
 	present []bool  // for each row, if optional
@@ -34,6 +36,7 @@ type builder struct {
 
 func (b *builder) reset() {
 	b.integers, b.numbers, b.present = b.integers[:0], b.numbers[:0], b.present[:0]
+	b.billionths, b.stamps = b.billionths[:0], b.stamps[:0]
 	b.negative, b.huge, b.isText = false, false, false
 	b.lists = append(b.lists[:0], 0)
 	b.strings.reset()
@@ -91,6 +94,8 @@ func (b *builder) array(n int) arrow.Array {
 
 func (b *builder) values(n int) arrow.Array {
 	switch {
+	case b.kind == Time:
+		return b.moments(n)
 	case b.exact && len(b.integers) == len(b.numbers):
 		return arr.As(arrow.PrimitiveTypes.Int64, b.integers[:n])
 	case b.kind == Number || b.kind == Numbers:
@@ -134,6 +139,8 @@ func (b *builder) drop(n int) {
 	switch b.kind {
 	case Number, Numbers:
 		b.numbers = shift(b.numbers, n)
+	case Time:
+		b.integers, b.billionths, b.stamps = shift(b.integers, n), shift(b.billionths, n), shift(b.stamps, n)
 	case Text, Texts:
 		b.strings.offsets, n = shiftOffsets(b.strings.offsets, n)
 		b.strings.data = shift(b.strings.data, n)

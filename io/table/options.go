@@ -68,6 +68,11 @@ const (
 	// Number is read as float64, NaN and infinities included. Booleans are 1
 	// and 0.
 	Number
+	// Time is a number, a Parquet timestamp or date, or an ISO date or date-time,
+	// in UTC unless it names a zone. It is read as a struct of "whole" (int64,
+	// rounded down), "billionths" (int32) and "stamp" (uint8), which is 0 for a
+	// bare number, and 1 where they count seconds since 1970. It cannot be optional.
+	Time
 	// Text is read as string. Parquet integers, whole floats and booleans are
 	// spelled as "3" and "true".
 	Text
@@ -118,6 +123,9 @@ func validateColumns(columns []Column) error {
 		}
 		if c.Exact && (c.Kind != Number || c.Optional) {
 			return fmt.Errorf("column %d is exact, so it must hold numbers, and cannot be optional", i+1)
+		}
+		if c.Kind == Time && c.Optional {
+			return fmt.Errorf("column %d holds times, so it cannot be optional", i+1)
 		}
 		if c.Kind == ID && c.Optional {
 			return fmt.Errorf("column %d holds ids, so it cannot be optional", i+1)

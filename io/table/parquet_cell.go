@@ -149,6 +149,8 @@ func (c *cellCursor) readValue() (problem string) {
 	switch {
 	case !ok:
 		return b.addMissing(isNull)
+	case b.kind == Time:
+		return c.readTime(i)
 	case b.kind == Integer && p.class == floatClass && math.IsNaN(p.number(i)):
 		return b.addMissing(isNull)
 	case b.kind == Integer:

@@ -56,7 +56,7 @@ func newCursors(f *parquet.File, fields []field) ([]cursor, error) {
 
 // pageDecoder returns nil unless a [pageCursor] can read c as f.
 func pageDecoder(c *parquet.Column, f field) decoder {
-	if !c.Leaf() || c.Repeated() || f.Optional || f.Kind >= Text {
+	if !c.Leaf() || c.Repeated() || f.Optional || f.Kind >= Time {
 		return nil
 	}
 	if class, _ := classOf(c.Type()); f.Exact && class.isInteger() {
@@ -73,7 +73,7 @@ func unsuitable(c *parquet.Column, f field) error {
 		name = "a nested type (" + typeName(c) + ")"
 	}
 	wanted := [...]string{
-		ID: "integers or strings", Integer: "integers", Number: "integers or floats",
+		ID: "integers or strings", Integer: "integers", Number: "integers or floats", Time: "timestamps, dates, numbers or strings",
 		Text: "strings, integers or booleans", Numbers: "lists of numbers", Texts: "lists of strings or integers",
 	}[f.Kind]
 	return fmt.Errorf("%s has %s, but must hold %s (cast it, or choose another column)", f, name, wanted)

@@ -42,6 +42,8 @@ func (v *storedValues) load(page parquet.Page, s shape, n int) error {
 	switch v.kind {
 	case encoding.Int32, encoding.Float:
 		v.width = 4
+	case encoding.Int96:
+		v.width = 12
 	case encoding.FixedLenByteArray:
 		_, v.width = values.FixedLenByteArray()
 	default:
@@ -164,6 +166,21 @@ func fromBigEndian(b []byte) float64 {
 	large := big.NewInt(small)
 	v, _ := large.Lsh(large, uint(8*len(rest))).Add(large, new(big.Int).SetBytes(rest)).Float64()
 	return v
+}
+
+// decimal returns the exact value of a decimal.
+func (v *storedValues) decimal(i int) *big.Rat {
+	digits, stored := new(big.Int), v.bytes(i)
+	switch {
+	case v.kind == encoding.Int32:
+		digits.SetInt64(int64(int32(binary.NativeEndian.Uint32(stored))))
+	case v.kind == encoding.Int64:
+		digits.SetInt64(int64(binary.NativeEndian.Uint64(stored)))
+	case len(stored) > 0:
+		digits.SetInt64(int64(int8(stored[0]))).Lsh(digits, uint(8*len(stored)-8)).Add(digits, new(big.Int).SetBytes(stored[1:]))
+	}
+	const mostDigits = 400 // a damaged scale must not take long
+	return new(big.Rat).SetFrac(digits, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(v.scale, mostDigits))), nil))
 }
 
 func (v *storedValues) number(i int) float64 {

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"time"
+
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -25,7 +27,8 @@ const (
 type shape struct {
 	leaf  *parquet.Column // nil if the column is nested in another way
 	class class
-	scale int // of a decimal
+	scale int           // of a decimal
+	tick  time.Duration // of a timestamp or a date, whose class is otherClass
 
 	list bool
 	// The definition levels from which a list is not null, has an element, and
@@ -67,7 +70,7 @@ func shapeOf(c *parquet.Column) shape {
 		return shape{}
 	}
 	s.class, s.scale = classOf(s.leaf.Type())
-	s.valueLevel = byte(s.leaf.MaxDefinitionLevel())
+	s.valueLevel, s.tick = byte(s.leaf.MaxDefinitionLevel()), tickOf(s.leaf.Type())
 	return s
 }
 
@@ -137,6 +140,8 @@ func (c class) isString() bool { return c == stringClass || c == binaryClass }
 // suits reports whether a [cellCursor] can read the column as f.
 func (s shape) suits(f field) bool {
 	switch {
+	case f.Kind == Time:
+		return !s.list && (s.tick != 0 || s.class != otherClass && s.class != booleanClass)
 	case s.class == otherClass || f.Kind == ID:
 		return false
 	case s.list:

@@ -15,7 +15,7 @@ func (b *builder) add(cell []byte) (problem string) {
 	if b.kind == ID && len(cell) > 0 {
 		return b.addID(cell)
 	}
-	if b.kind >= Text || b.optional {
+	if b.kind >= Time || b.optional {
 		cell = bytes.TrimSpace(cell)
 	}
 	switch {
@@ -27,6 +27,8 @@ func (b *builder) add(cell []byte) (problem string) {
 		problem = b.addInteger(cell)
 	case b.kind == Number:
 		problem = b.addNumber(cell)
+	case b.kind == Time:
+		problem = b.addTime(cell)
 	case b.kind == Text:
 		problem = b.addString(cell)
 	case b.kind == Numbers:
