@@ -13,7 +13,13 @@ import (
 
 // inputs returns the files, folders and globs that the job reads.
 func (j Job) inputs() []string {
-	paths := []string{j.Edges, j.Nodes, j.Graph, j.haloInput()}
+	paths := []string{j.Edges, j.Nodes, j.Graph, j.EdgeParams.Splits, j.haloInput()}
+	for _, t := range j.EdgeTables {
+		paths = append(paths, t.Path, t.Splits)
+	}
+	for _, t := range j.NodeTables {
+		paths = append(paths, t.Path)
+	}
 	for _, t := range j.Seeds.Tables {
 		paths = append(paths, t.Path)
 	}
@@ -58,13 +64,18 @@ func (j Job) inputFiles(ctx context.Context) (files []store.Info) {
 	return files
 }
 
-// refusePart keeps a part of a partition for sampling. Its halo lacks edges, so other results on it would mislead.
-func (j Job) refusePart(ctx context.Context) error {
-	if j.Graph == "" || j.Sample != nil || j.Prepare != nil {
+// refusePrepared refuses a prepared graph that does not suit the job. One that cannot be opened is left for the job to report.
+func (j Job) refusePrepared(ctx context.Context) error {
+	if j.Graph == "" {
 		return nil
 	}
-	if d, err := dataset.Open(ctx, j.Graph); err == nil && d.Part != nil {
+	d, _ := dataset.Open(ctx, j.Graph)
+	if d == nil {
+		return nil
+	} else if d.Part != nil && j.Sample == nil && j.Prepare == nil { // its halo lacks edges, so other results on it would mislead
 		return fmt.Errorf("%s is a part of a partition, which can only be sampled (run this on the whole graph)", j.Graph)
+	} else if err := j.refuseTypes(d.NodeTypes != nil); err != nil {
+		return fmt.Errorf("%s: %w", j.Graph, err)
 	}
 	return nil
 }

@@ -15,47 +15,51 @@ import (
 // Job says what to read, what to make of it and where to put it.
 type Job struct {
 	// Edges is the edge table: a file, folder or glob.
-	Edges      string
-	EdgeParams transforms.EdgeParams
+	Edges      string                `json:"edges,omitempty"`
+	EdgeParams transforms.EdgeParams `json:"edge_params,omitzero"`
 	// Nodes, if set, is a node table.
-	Nodes          string
-	NodeParams     transforms.NodeParams
-	GraphParams    transforms.GraphParams
-	AnnotateParams transforms.AnnotateParams
+	Nodes      string                `json:"nodes,omitempty"`
+	NodeParams transforms.NodeParams `json:"node_params,omitzero"`
+	// EdgeTables and NodeTables are those of a typed graph, in place of the one
+	// of each above, or besides it. Its node types are those that the edge tables name.
+	EdgeTables     []EdgeTable               `json:"edge_tables,omitempty"`
+	NodeTables     []NodeTable               `json:"node_tables,omitempty"`
+	GraphParams    transforms.GraphParams    `json:"graph_params,omitzero"`
+	AnnotateParams transforms.AnnotateParams `json:"annotate_params,omitzero"`
 	// Graph is a dataset that Prepare wrote. It takes the place of all the above.
-	Graph string
+	Graph string `json:"graph,omitempty"`
 	// Seeds list the seeds of each split, if they have tables.
-	Seeds transforms.SeedParams
+	Seeds transforms.SeedParams `json:"seeds,omitzero"`
 	// Like is a dataset whose columns, encodings, classes and sampling parameters
 	// this job takes over, for inference: it fits nothing, and needs no labels.
 	// Parameters that the job sets itself come first. Splits and epochs are not taken over.
-	Like string
+	Like string `json:"like,omitempty"`
 
 	// Exactly one of these is set.
-	Sample    *transforms.SampleParams
-	Prepare   *Prepare
-	Generate  *transforms.GenerateParams
-	Partition *Partition
-	Forest    *transforms.ForestParams
-	Sparsify  *Sparsify
-	Color     *transforms.ColorParams
-	Schedule  *Schedule
-	Route     *transforms.RouteParams
+	Sample    *transforms.SampleParams   `json:"sample,omitempty"`
+	Prepare   *Prepare                   `json:"prepare,omitempty"`
+	Generate  *transforms.GenerateParams `json:"generate,omitempty"`
+	Partition *Partition                 `json:"partition,omitempty"`
+	Forest    *transforms.ForestParams   `json:"forest,omitempty"`
+	Sparsify  *Sparsify                  `json:"sparsify,omitempty"`
+	Color     *transforms.ColorParams    `json:"color,omitempty"`
+	Schedule  *Schedule                  `json:"schedule,omitempty"`
+	Route     *transforms.RouteParams    `json:"route,omitempty"`
 
 	// Out is the folder of the dataset.
-	Out string
+	Out string `json:"out,omitempty"`
 	// Overwrite lets the job replace a finished dataset.
-	Overwrite bool
+	Overwrite bool `json:"overwrite,omitempty"`
 	// Work is where the job makes its temporary folder. The default is _work in Out.
-	Work string
+	Work string `json:"work,omitempty"`
 	// Memory and Shards are as in [transforms.Env].
-	Memory int64
-	Shards int
+	Memory int64 `json:"memory,omitempty"`
+	Shards int   `json:"shards,omitempty"`
 	// Runner is "direct", the default, which runs in this process and opens no
 	// port; "prism", whose job service listens on every interface, without
 	// authentication; or "flink", "dataflow" or "universal", which need
 	// [ServeWorker]. All but the first initialize Beam, and Prism and Dataflow set its global flags.
-	Runner string
+	Runner string `json:"runner,omitempty"`
 	// BeamFlags are for a remote runner, under Beam's names, such as "endpoint" and "project".
 	BeamFlags map[string]string `json:"-"`
 	// Notify, if set, gets a remote runner's news, such as the job's id.
@@ -88,10 +92,7 @@ func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
 	if j.Graph != "" {
 		g = transforms.ReadGraph(s, j.env(), j.Graph)
 	} else {
-		if j.Nodes != "" {
-			j.GraphParams.Nodes = new(transforms.ReadNodes(s, j.env(), j.Nodes, j.NodeParams))
-		}
-		g = transforms.BuildGraph(s, transforms.ReadEdges(s, j.env(), j.Edges, j.EdgeParams), j.GraphParams)
+		g = j.buildGraph(s)
 	}
 	if len(j.Seeds.Tables) > 0 {
 		seeds = new(transforms.ReadSeeds(s, g, j.seedParams()))
@@ -106,6 +107,7 @@ func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
 func (j Job) seedParams() transforms.SeedParams {
 	p := j.Seeds
 	p.TrainSplit, p.NodeID = cmp.Or(p.TrainSplit, j.AnnotateParams.TrainSplit), cmp.Or(p.NodeID, j.NodeParams.ID)
+	p.Type, p.TimeUnit = cmp.Or(p.Type, j.AnnotateParams.SeedType), cmp.Or(p.TimeUnit, j.EdgeParams.TimeUnit)
 	return p
 }
 
@@ -116,16 +118,21 @@ func (j Job) annotates() bool {
 }
 
 func (j Job) readsNodeColumns() bool {
-	p := j.NodeParams
-	return len(p.Features) > 0 || p.Label != "" || p.SplitColumn != "" || p.Like != nil
+	return j.someNodes(func(p transforms.NodeParams) bool {
+		return len(p.Features) > 0 || p.Label != "" || p.SplitColumn != "" || p.Like != nil
+	})
 }
 
 func (j Job) hasEdgeFeatures() bool {
-	return len(j.EdgeParams.Features) > 0 || j.EdgeParams.Like != nil
+	return j.someEdges(func(p transforms.EdgeParams) bool { return len(p.Features) > 0 || p.Like != nil })
 }
 
 func (j Job) splitSources() int {
-	return min(1, len(j.Seeds.Tables)) + min(1, len(j.AnnotateParams.Ratios)) + min(1, len(j.NodeParams.SplitColumn))
+	sources := min(1, len(j.Seeds.Tables)) + min(1, len(j.AnnotateParams.Ratios))
+	if j.someNodes(func(p transforms.NodeParams) bool { return p.SplitColumn != "" }) {
+		sources++
+	}
+	return sources
 }
 
 func isZero(v any) bool { return reflect.ValueOf(v).IsZero() }

@@ -21,6 +21,9 @@ func (j Job) resolved(ctx context.Context) (Job, error) {
 	if err != nil {
 		return j, err
 	}
+	if err := j.refuseTypes(like.NodeTypes != nil); err != nil {
+		return j, fmt.Errorf("%s: %w", j.Like, err)
+	}
 	var was Job
 	for name, params := range map[string]any{
 		"edges": &was.EdgeParams, "nodes": &was.NodeParams, "graph": &was.GraphParams, "annotate": &was.AnnotateParams, "sample": &was.Sample,
@@ -60,6 +63,7 @@ func (j *Job) buildLike(was Job, like *dataset.Dataset) error {
 	e, n, g, a := &j.EdgeParams, &j.NodeParams, &j.GraphParams, &j.AnnotateParams
 	e.Src, e.Dst = cmp.Or(e.Src, was.EdgeParams.Src), cmp.Or(e.Dst, was.EdgeParams.Dst)
 	e.Weight, e.EdgeID = cmp.Or(e.Weight, was.EdgeParams.Weight), cmp.Or(e.EdgeID, was.EdgeParams.EdgeID)
+	e.Time, e.TimeUnit = cmp.Or(e.Time, was.EdgeParams.Time), cmp.Or(e.TimeUnit, was.EdgeParams.TimeUnit)
 	if a.RandomSeed = cmp.Or(a.RandomSeed, was.AnnotateParams.RandomSeed); j.Nodes != "" || len(j.Seeds.Tables) > 0 {
 		n.ID = cmp.Or(n.ID, was.NodeParams.ID)
 	}

@@ -40,7 +40,9 @@ func (j Job) validatePartition() error {
 		return errors.Join(append(errs, p.ValidateForHypergraph(), j.validateHypergraph())...)
 	}
 	if p.Halo != nil {
-		errs = append(errs, p.Halo.Validate())
+		if errs = append(errs, p.Halo.Validate()); j.EdgeParams.Time != "" || j.hasLinks() {
+			errs = append(errs, errors.New("the parts' own graphs hold no times or links, so --halo does not go with --time, --links or edge splits"))
+		}
 	} else if len(j.EdgeParams.Features) > 0 {
 		errs = append(errs, errors.New("--edge-features go into the parts' own graphs (ask for those with --halo)"))
 	}
@@ -50,7 +52,7 @@ func (j Job) validatePartition() error {
 func (j Job) validateHypergraph() error {
 	e := j.EdgeParams
 	switch {
-	case j.Graph != "" || j.Partition.Halo != nil || !isZero(j.GraphParams) || e.Src != "" || e.Dst != "" || e.EdgeID != "":
+	case j.Graph != "" || j.Partition.Halo != nil || !isZero(j.GraphParams) || e.Src != "" || e.Dst != "" || e.EdgeID != "" || e.Time != "" || j.hasLinks():
 		return errors.New("the input is a hypergraph, so --graph, --halo, --src, --dst, --edge-id-column and the flags that shape a graph do not apply")
 	case j.annotates() || j.Like != "":
 		return errors.New("the input is a hypergraph, so it has no features, labels or splits")

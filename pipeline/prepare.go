@@ -6,15 +6,18 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-// Prepare makes the shards that [Job].Graph reuses, with the nodes, features and splits.
+// Prepare makes the shards that [Job].Graph reuses, with the nodes, features, splits and links.
 type Prepare struct {
 	// EdgeTable adds the table "indexed_edges": the cleaned edges, densely renumbered.
-	EdgeTable bool
+	EdgeTable bool `json:"edge_table,omitempty"`
 }
 
 func (j Job) prepareTables(s beam.Scope) []transforms.Receipts {
 	g, _ := j.graph(s)
 	tables := append(append(j.graphTables(s, g), j.seedTables(s, g)...), transforms.WriteGraph(s, g))
+	if j.Graph != "" || j.hasLinks() {
+		tables = append(tables, transforms.WriteLinks(s, g))
+	}
 	if j.Prepare.EdgeTable {
 		tables = append(tables, transforms.WriteIndexedEdges(s, g))
 	}

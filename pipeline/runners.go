@@ -84,7 +84,7 @@ func (j Job) withWorkerPaths() Job {
 	if !j.remote() {
 		return j
 	}
-	j.Seeds.Tables = slices.Clone(j.Seeds.Tables)
+	j.Seeds.Tables, j.EdgeTables, j.NodeTables = slices.Clone(j.Seeds.Tables), slices.Clone(j.EdgeTables), slices.Clone(j.NodeTables)
 	if j.Schedule != nil {
 		j.Schedule = new(*j.Schedule)
 	}
@@ -98,7 +98,13 @@ func (j Job) withWorkerPaths() Job {
 
 // paths returns the fields that name what workers read or write.
 func (j *Job) paths() []*string {
-	paths := []*string{&j.Edges, &j.Nodes, &j.Graph}
+	paths := []*string{&j.Edges, &j.Nodes, &j.Graph, &j.EdgeParams.Splits}
+	for i := range j.EdgeTables {
+		paths = append(paths, &j.EdgeTables[i].Path, &j.EdgeTables[i].Splits)
+	}
+	for i := range j.NodeTables {
+		paths = append(paths, &j.NodeTables[i].Path)
+	}
 	for i := range j.Seeds.Tables {
 		paths = append(paths, &j.Seeds.Tables[i].Path)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/transforms"
 )
 
 // Validate names everything that is wrong with the job, without reading its
@@ -12,7 +13,7 @@ import (
 func (j Job) Validate() error {
 	errs := []error{
 		j.validateKind(), j.validateInput(), j.validateColumns(), j.validateOutput(),
-		j.EdgeParams.Validate(), j.NodeParams.Validate(), j.AnnotateParams.Validate(), j.env().Validate(),
+		j.validateTables(), j.refuseTypes(j.typed()), j.AnnotateParams.Validate(), j.env().Validate(),
 	}
 	if len(j.Seeds.Tables) > 0 {
 		errs = append(errs, j.seedParams().Validate())
@@ -22,8 +23,11 @@ func (j Job) Validate() error {
 
 func (j Job) validateInput() error {
 	annotate := j.AnnotateParams
-	annotate.TrainSplit, annotate.RandomSeed = "", 0 // these also apply to seed tables and draws
-	builds := j.Edges != "" || j.Nodes != "" || j.readsNodeColumns() || !isZero(j.EdgeParams) || !isZero(annotate) || !isZero(j.GraphParams)
+	annotate.TrainSplit, annotate.SeedType, annotate.RandomSeed = "", "", 0 // these also apply to seed tables and draws
+	if j.Sample != nil {
+		j.EdgeParams.TimeUnit = ""
+	}
+	builds := len(j.edgeTables())+len(j.nodeTables()) > 0 || j.readsNodeColumns() || j.NodeParams.Type != "" || !isZero(j.EdgeParams) || !isZero(annotate) || !isZero(j.GraphParams)
 	switch {
 	case j.Generate != nil && (builds || j.Graph != "" || j.Like != "" || len(j.Seeds.Tables) > 0):
 		return errors.New("a job that generates a graph reads none")
@@ -33,7 +37,7 @@ func (j Job) validateInput() error {
 		return nil
 	case j.Graph != "" && (builds || j.Sample == nil && len(j.Seeds.Tables) > 0):
 		return errors.New("--graph is built already, so the flags that shape a graph, its features or its splits do not apply (give them to hopmill prepare with --edges)")
-	case j.Graph == "" && j.Edges == "":
+	case j.Graph == "" && j.Edges == "" && (len(j.EdgeTables) == 0 || !isZero(j.EdgeParams)):
 		return errors.New("no input is given (name an edge table with --edges, or a prepared graph with --graph)")
 	case j.GraphParams.Nodes != nil || j.AnnotateParams.Seeds != nil || j.Sample != nil && j.Sample.Seeds != nil:
 		return errors.New("a job takes its node and seed tables by path, not as handles")
@@ -49,12 +53,13 @@ func (j Job) validateColumns() error {
 			errs = append(errs, errors.New(message))
 		}
 	}
-	p, features := j.AnnotateParams, len(j.NodeParams.Features) > 0 || j.hasEdgeFeatures() || j.NodeParams.Like != nil || j.Like != ""
-	refuse(j.Graph == "" && j.Nodes == "" && j.readsNodeColumns(), "--features, --label and --split-column name columns of a node table (give one with --nodes)")
-	refuse(j.Nodes == "" && (!isZero(j.NodeParams.Text) || j.NodeParams.ID != "" && len(j.Seeds.Tables) == 0), "--id and the --node- flags describe a node table (give one with --nodes)")
+	p, features := j.AnnotateParams, j.hasEdgeFeatures() || j.Like != "" || j.someNodes(func(p transforms.NodeParams) bool { return len(p.Features) > 0 || p.Like != nil })
+	refuse(j.Graph == "" && j.Nodes == "" && Job{NodeParams: j.NodeParams}.readsNodeColumns(), "--features, --label and --split-column name columns of a node table (give one with --nodes)")
+	refuse(j.Nodes == "" && (!isZero(j.NodeParams.Text) || j.NodeParams.Type != "" || j.NodeParams.ID != "" && len(j.Seeds.Tables) == 0), "--id and the --node- flags describe a node table (give one with --nodes)")
 	refuse(len(j.Seeds.Tables) == 0 && !isZero(j.Seeds), "the --seed- flags describe seed tables (give one with --seeds)")
 	refuse(j.splitSources() > 1, "splits come from one of --seeds, --ratios and --split-column")
 	refuse(p.TrainSplit != "" && j.splitSources() == 0, "--train-split needs splits, from --seeds or --split-column")
+	refuse(p.SeedType != "" && j.splitSources() == 0, "--seed-type needs seeds, from --seeds, --ratios or --split-column")
 	refuse((p.Scale != "" || p.Fill != "") && !features, "--scale and --fill need --features or --edge-features")
 	refuse(j.Like != "" && (p.Scale != "" || p.Fill == "mean"), "--like fits nothing, so --scale and --fill mean do not apply")
 	refuse(j.Like != "" && (len(j.NodeParams.Features) > 0 || j.NodeParams.Label != "" || len(j.EdgeParams.Features) > 0),

@@ -42,6 +42,9 @@ type AnnotateParams struct {
 	RandomSeed int64     `json:"random_seed,omitempty"`
 	// TrainSplit says which value of the split column trains. The default is "train".
 	TrainSplit string `json:"train_split,omitempty"`
+	// SeedType names the one node type of a typed graph that has splits. The default is that
+	// of Seeds, or the only type, or the only one with a split column or else a label.
+	SeedType string `json:"seed_type,omitempty"`
 }
 
 // Validate names every field that is wrong.
@@ -68,20 +71,39 @@ func (p AnnotateParams) options() features.Options {
 // then write them, and [SampleNeighbors] makes batches for each split.
 //
 // Scaling, fills and categories are fitted on the training split alone: on its
-// nodes, and on the edges into them. Rows are joined to nodes shard by shard.
+// nodes, and on the edges into them. A table with edge splits is fitted on its
+// training edges instead. In a typed graph, a node type or an edge table that
+// has no part in the splits is fitted on all its rows.
+//
+// Rows are joined to nodes shard by shard.
 func Annotate(s beam.Scope, g Graph, p AnnotateParams) Graph {
 	rule, err := newSplitRule(g, p)
 	b := g.env.stages(s, "Annotate", p.Validate(), err)
-	train := g.annotateNodes(b, p, rule)
-	if g.edgeRows != nil {
-		g.annotateEdges(b, p, rule, train)
+	var (
+		nodes, edges []beam.PCollection
+		trains       beam.PCollection
+	)
+	for _, nodeType := range g.input.names {
+		rows, joined := g.annotateNodes(b, p, rule.of(nodeType))
+		if nodes = append(nodes, relabel(b, rows, relabelFn{Scope: nodeType})); !rule.of(nodeType).none() && slices.ContainsFunc(g.input.edges, rule.decides) {
+			trains = joined.Only(kindTrains)
+		}
 	}
-	g.nodeRows, g.edgeRows = nil, nil
+	for _, e := range g.input.edges {
+		if e.features != nil {
+			edges = append(edges, relabel(b, g.annotateEdges(b, p, e, rule, trains), relabelFn{Scope: e.spec.Name}))
+		}
+	}
+	if g.nodeTable = (tableSource{rows: flow.Flatten(b.Scope, nodes...)}); edges != nil {
+		g.edgeFeatures = tableSource{rows: flow.Flatten(b.Scope, edges...)}
+	}
+	g.input = nil
 	return g
 }
 
 // splitRule says which split a node is in.
 type splitRule struct {
+	Type   string   // of the nodes that it is for
 	Tables []string // the splits of the seed tables
 	Column bool
 	Ratios []float64
@@ -89,19 +111,33 @@ type splitRule struct {
 	Train  string
 }
 
-func newSplitRule(g Graph, p AnnotateParams) (splitRule, error) {
-	r := splitRule{Ratios: p.Ratios, Key: rng.Root(p.RandomSeed, "ratios"), Train: cmp.Or(p.TrainSplit, splitTrain)}
-	r.Column = g.nodeRows != nil && g.nodeRows.params.SplitColumn != ""
-	if p.Seeds != nil {
-		r.Tables, r.Train = p.Seeds.names, p.Seeds.names[0]
-	}
-	switch {
-	case g.encodings != nil:
+func newSplitRule(g Graph, p AnnotateParams) (r splitRule, err error) {
+	if g.input == nil {
 		return r, errors.New("the graph is annotated already, or was prepared: annotate it before it is written")
-	case r.Column && len(r.Ratios) > 0, r.Tables != nil && (r.Column || len(r.Ratios) > 0):
-		return r, errors.New("splits come from one of seed tables, ratios and a split column")
 	}
-	return r, nil
+	r = splitRule{Ratios: p.Ratios, Key: rng.Root(p.RandomSeed, "ratios"), Train: cmp.Or(p.TrainSplit, splitTrain)}
+	if r.Column = slices.ContainsFunc(g.input.params, hasSplitColumn); p.Seeds != nil {
+		r.Tables, r.Train, p.SeedType = p.Seeds.names, p.Seeds.names[0], p.Seeds.nodeType
+	}
+	if r.Column && len(r.Ratios) > 0 || r.Tables != nil && (r.Column || len(r.Ratios) > 0) {
+		return r, errors.New("splits come from one of seed tables, ratios and a split column")
+	} else if !r.none() {
+		r.Type, err = g.input.seedType(p.SeedType, g.input.params)
+	}
+	return r, err
+}
+
+// of returns the rule for the nodes of a type.
+func (r splitRule) of(nodeType string) splitRule {
+	if r.Type == nodeType {
+		return r
+	}
+	return splitRule{Type: nodeType}
+}
+
+// decides reports whether the nodes' splits say on which of a table's rows its features are fitted.
+func (r splitRule) decides(e Edges) bool {
+	return !r.none() && e.features != nil && !e.spec.Splits && (e.spec.Dst == r.Type || e.spec.Reverse && e.spec.Src == r.Type)
 }
 
 // none reports whether there are no splits.
@@ -130,20 +166,36 @@ const (
 type encoding struct {
 	NodeFeatures, EdgeFeatures *dataset.Features
 	Label                      *dataset.Label
+	Scope                      string `json:",omitempty"` // the node type or the edge table, in a typed graph
 }
 
-// encodingOf joins the encodings among a task's side blocks.
+// storedEncodings returns those of a dataset.
+func storedEncodings(m *dataset.Manifest) []encoding {
+	all := []encoding{{NodeFeatures: m.NodeFeatures, EdgeFeatures: m.EdgeFeatures, Label: m.Label}}
+	for _, t := range m.NodeTypes {
+		all = append(all, encoding{NodeFeatures: t.Features, Label: t.Label, Scope: t.Name})
+	}
+	seen := map[string]bool{}
+	for _, r := range m.Relations {
+		if !seen[r.Table] {
+			all, seen[r.Table] = append(all, encoding{EdgeFeatures: r.Features, Scope: r.Table}), true
+		}
+	}
+	return all
+}
+
+// encodingOf joins the encodings among a task's side blocks. Of several scopes, it tells only what some have.
 func encodingOf(t *flow.Task) (all encoding) {
 	for _, b := range t.Side(kindEncoding) {
 		e := flow.MetaOf[encoding](b)
-		all = encoding{cmp.Or(all.NodeFeatures, e.NodeFeatures), cmp.Or(all.EdgeFeatures, e.EdgeFeatures), cmp.Or(all.Label, e.Label)}
+		all = encoding{NodeFeatures: cmp.Or(all.NodeFeatures, e.NodeFeatures), EdgeFeatures: cmp.Or(all.EdgeFeatures, e.EdgeFeatures), Label: cmp.Or(all.Label, e.Label)}
 	}
 	return all
 }
 
 func (e encoding) emit(t *flow.Task) {
 	t.Emit(flow.Block{Kind: kindEncoding, Meta: flow.JSON(e)})
-	fact{NodeFeatures: e.NodeFeatures, EdgeFeatures: e.EdgeFeatures, Label: e.Label}.emit(t)
+	fact{NodeFeatures: e.NodeFeatures, EdgeFeatures: e.EdgeFeatures, Label: e.Label, Scope: e.Scope}.emit(t)
 }
 
 // summarize emits what a block's rows tell the fit.
@@ -160,8 +212,10 @@ func summarize(t *flow.Task, key int64, schema features.Schema, raw *features.Ra
 
 // fitEncoding adds up the summaries, in row order, and fits the encoding of the nodes or the edges.
 type fitEncoding struct {
-	Params AnnotateParams
-	Edges  bool
+	Params  AnnotateParams
+	Edges   bool
+	Scope   string
+	Records bool // it is the one that puts Params in the manifest
 }
 
 func (f fitEncoding) Run(t *flow.Task) error {
@@ -185,15 +239,17 @@ func (f fitEncoding) Run(t *flow.Task) error {
 		return err
 	}
 	if f.Edges {
-		encoding{EdgeFeatures: fitted}.emit(t)
+		encoding{EdgeFeatures: fitted, Scope: f.Scope}.emit(t)
 		return nil
 	}
 	label, err := features.FitLabel(schema, sums[len(schema.Features)])
 	if err != nil {
 		return err
 	}
-	encoding{NodeFeatures: fitted, Label: label}.emit(t)
-	fact{Job: job("annotate", f.Params)}.emit(t)
+	encoding{NodeFeatures: fitted, Label: label, Scope: f.Scope}.emit(t)
+	if f.Records {
+		fact{Job: job("annotate", f.Params)}.emit(t)
+	}
 	return nil
 }
 

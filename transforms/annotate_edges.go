@@ -12,54 +12,65 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/io/table"
 )
 
 func init() {
 	flow.Register(markTrains{}, summarizeEdgeRows{}, encodeEdgeRows{}, cutEdgeFeatures{}, sortEdgeFeatures{}, noEdgeFeatures{})
 }
 
-// annotateEdges fits the edge features on the edges into training nodes, and
-// encodes all of them as rows in order of edge id.
-func (g *Graph) annotateEdges(b flow.Builder, p AnnotateParams, rule splitRule, trains beam.PCollection) {
-	rows := g.edgeRows.read(b)
-	marked := []beam.PCollection{rows.blocks}
-	if !rule.none() {
-		questions := b.Each(askShards{}, rows.blocks, g.plan).Only(kindQuestion)
+// annotateEdges fits a table's features on its training edges, or else on the edges
+// into training nodes. It returns all of them, encoded, as rows in order of edge id.
+func (g *Graph) annotateEdges(b flow.Builder, p AnnotateParams, e Edges, rule splitRule, trains beam.PCollection) beam.PCollection {
+	rows := e.features.read(b)
+	marked, sides := []beam.PCollection{rows.blocks}, []beam.PCollection{rows.schema}
+	if rule.decides(e) {
+		questions := b.Each(askShards{Type: e.spec.Src, DstType: e.spec.Dst}, rows.blocks, g.plan).Only(kindQuestion)
 		marked = append(marked, b.ByKey(markTrains{}, []beam.PCollection{g.nodes, trains, questions}).Only(kindAnswer))
+	} else if e.splits.IsValid() {
+		sides = append(sides, e.splits, rows.tallies)
 	}
-	summaries := b.ByKey(summarizeEdgeRows{All: rule.none(), Undirected: g.undirected}, marked, rows.schema).Only(kindSummaries)
-	fitted := b.Once(fitEncoding{Params: p, Edges: true}, rows.schema, summaries)
-	g.encodings = append(slices.Clip(g.encodings), fitted.Only(kindEncoding))
-	encoded := b.Each(encodeEdgeRows{}, rows.blocks, rows.schema, g.encodings[1], rows.tallies)
-	table := encoded.Only(kindRows)
-	if len(g.edgeRows.Keys) > 2 { // the user's edge ids come in any order
+	summarizing := summarizeEdgeRows{ByNodes: rule.decides(e), BothEnds: g.input.undirected || e.spec.Reverse, Stored: e.splits.IsValid()}
+	fitted := b.Once(fitEncoding{Params: p, Edges: true, Scope: e.spec.Name}, rows.schema, b.ByKey(summarizing, marked, sides...).Only(kindSummaries))
+	encoding := fitted.Only(kindEncoding)
+	encoded := b.Each(encodeEdgeRows{}, rows.blocks, rows.schema, encoding, rows.tallies)
+	encodedRows := encoded.Only(kindRows)
+	if slices.ContainsFunc(e.features.Keys, func(c table.Column) bool { return c.Kind == table.Integer }) { // the user's edge ids come in any order
 		plan := b.Once(planIDs{Memory: b.Memory}, encoded.Only(kindTally)).Only(kindPlan)
-		table = b.ByKey(sortEdgeFeatures{}, []beam.PCollection{b.Each(cutEdgeFeatures{}, table, plan).Only(kindRows)}).Only(kindRows)
+		encodedRows = b.ByKey(sortEdgeFeatures{}, []beam.PCollection{b.Each(cutEdgeFeatures{}, encodedRows, plan).Only(kindRows)}).Only(kindRows)
 	}
-	g.edgeFeatures = tableSource{rows: flow.Flatten(b.Scope, table, b.Once(noEdgeFeatures{}, rows.tallies).Only(kindRows))}
-	g.lineage = g.and(fitted, encoded)
+	g.encodings, g.lineage = append(slices.Clip(g.encodings), encoding), g.and(fitted, encoded)
+	return flow.Flatten(b.Scope, encodedRows, b.Once(noEdgeFeatures{}, rows.tallies).Only(kindRows))
 }
 
-// markTrains answers with whether each id is a training node.
+// markTrains answers with whether each id is a training node. The shards of other node types have none.
 type markTrains struct{}
 
 func (markTrains) Run(t *flow.Task) error {
-	known, trains := t.Input(kindNodes)[0].Get("id"), t.Input(kindTrains)[0].Get("trains")
-	for _, q := range t.Input(kindQuestion) {
-		answer(t, q, columns.Of("trains", arr.Take(trains, ids.Find(known, q.Get("id")))))
+	for _, trains := range t.Input(kindTrains) {
+		for _, q := range t.Input(kindQuestion) {
+			answer(t, q, columns.Of("trains", arr.Take(trains.Get("trains"), ids.Find(t.Input(kindNodes)[0].Get("id"), q.Get("id")))))
+		}
 	}
 	return nil
 }
 
-type summarizeEdgeRows struct{ All, Undirected bool }
+// summarizeEdgeRows sums up a block's training rows. Those are the rows into training
+// nodes, or at them with BothEnds, or else those that their splits say, if they have any.
+type summarizeEdgeRows struct{ ByNodes, BothEnds, Stored bool }
 
 func (s summarizeEdgeRows) Run(t *flow.Task) error {
 	b, schema := t.Input(kindTableRows)[0], schemaOf(t)
 	raw := rawOf(b, schema)
+	splits, err := s.splits(t, b, raw.Rows)
+	if err != nil {
+		return err
+	}
 	trains, train := flagsOf(t, "trains", 2*raw.Rows), []int32(nil)
-	for i := range raw.Rows {
-		if s.All || trains[raw.Rows+i] != 0 || s.Undirected && trains[i] != 0 {
+	for i, split := range splits {
+		if split == edgeTrain && (!s.ByNodes || trains[raw.Rows+i] != 0 || s.BothEnds && trains[i] != 0) {
 			train = append(train, int32(i))
 		}
 	}
@@ -67,10 +78,18 @@ func (s summarizeEdgeRows) Run(t *flow.Task) error {
 	return nil
 }
 
-// encodeEdgeRows turns a block into rows of the table "edge_features", with their first row's number as Key.
-type encodeEdgeRows struct{}
+func (s summarizeEdgeRows) splits(t *flow.Task, b flow.Block, n int) ([]uint8, error) {
+	if cells := b.Get(inputs.SplitColumn("").Flag); cells != nil {
+		return inputs.Splits(cells, func(i int) string { return placeOf(b, i) })
+	} else if s.Stored {
+		first, edgeIDs := placeEdgeRows(t, b)
+		return storedSplits(t, 0, first, arr.Int64s(edgeIDs))
+	}
+	return make([]uint8, n), nil
+}
 
-func (encodeEdgeRows) Run(t *flow.Task) error {
+// placeEdgeRows returns the position of a block's first row, from the tallies among the side blocks, and its edge ids.
+func placeEdgeRows(t *flow.Task, b flow.Block) (first int64, edgeIDs arrow.Array) {
 	firstRows, _ := flow.Shared(t, func() (map[int64]int64, error) {
 		firstRows, rows := map[int64]int64{}, int64(0)
 		for _, b := range t.Side(kindTally) {
@@ -78,12 +97,19 @@ func (encodeEdgeRows) Run(t *flow.Task) error {
 		}
 		return firstRows, nil
 	})
-	b, fitted := t.Block(), encodingOf(t).EdgeFeatures
-	raw, first := rawOf(b, schemaOf(t)), firstRows[b.Key]
-	edgeIDs := b.Get("edge_id")
-	if edgeIDs == nil {
-		edgeIDs = arr.Sequence(arrow.PrimitiveTypes.Int64, first, raw.Rows)
+	if first, edgeIDs = firstRows[b.Key], b.Get("edge_id"); edgeIDs == nil {
+		edgeIDs = arr.Sequence(arrow.PrimitiveTypes.Int64, first, b.Get("row").Len())
 	}
+	return first, edgeIDs
+}
+
+// encodeEdgeRows turns a block into rows of the table "edge_features", with their first row's number as Key.
+type encodeEdgeRows struct{}
+
+func (encodeEdgeRows) Run(t *flow.Task) error {
+	b, fitted := t.Block(), encodingOf(t).EdgeFeatures
+	raw := rawOf(b, schemaOf(t))
+	first, edgeIDs := placeEdgeRows(t, b)
 	for rows := range slices.Chunk(arr.Values[int32](arr.Sequence(arrow.PrimitiveTypes.Int32, 0, raw.Rows)), rowsPerBlock(fitted.Width)) {
 		vectors, err := encodeRows(t, b, fitted, raw, rows)
 		if err != nil {

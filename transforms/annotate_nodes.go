@@ -17,38 +17,39 @@ import (
 
 func init() { flow.Register(matchNodeRows{}, locateNodeRows{}, encodeNodeRows{}) }
 
-// annotateNodes finds each row's node, fits on the training rows, encodes all
-// and sends them to their shards. It returns blocks of kindTrains.
-func (g *Graph) annotateNodes(b flow.Builder, p AnnotateParams, rule splitRule) beam.PCollection {
-	shards := []beam.PCollection{g.nodes}
-	if p.Seeds != nil {
-		shards = append(shards, p.Seeds.members)
+// annotateNodes finds the node of each row of the rule's type, fits on the training
+// rows, encodes all and sends them to their shards. It returns the rows of the
+// type's table, and the stage that also emits kindTrains.
+func (g *Graph) annotateNodes(b flow.Builder, p AnnotateParams, rule splitRule) (beam.PCollection, flow.Output) {
+	shards, seeded := []beam.PCollection{inScope(b, g.nodes, rule.Type)}, rule.Tables != nil
+	if seeded {
+		shards = append(shards, inScope(b, p.Seeds.members, rule.Type))
 	}
-	var fitted flow.Output
-	if g.nodeRows == nil {
-		fitted = b.Once(fitEncoding{Params: p})
-		g.encodings = []beam.PCollection{fitted.Only(kindEncoding)}
+	var (
+		fitted   flow.Output
+		encoding beam.PCollection
+	)
+	fit := fitEncoding{Params: p, Scope: rule.Type, Records: g.encodings == nil}
+	if rows := g.input.nodesOf(rule.Type); rows == nil {
+		fitted = b.Once(fit)
+		encoding = fitted.Only(kindEncoding)
 	} else {
-		rows := g.nodeRows.rowTable
-		matched := b.ByKey(matchNodeRows{}, append(slices.Clip(shards), b.Each(askShards{}, rows.blocks, g.plan).Only(kindQuestion)))
+		matched := b.ByKey(matchNodeRows{}, append(slices.Clip(shards), b.Each(askShards{Type: rule.Type}, rows.blocks, g.plan).Only(kindQuestion)))
 		located := b.ByKey(locateNodeRows{p, rule}, []beam.PCollection{rows.blocks, matched.Only(kindAnswer)}, rows.schema, g.extents)
-		fitted = b.Once(fitEncoding{Params: p}, rows.schema, located.Only(kindSummaries))
-		g.encodings = []beam.PCollection{fitted.Only(kindEncoding)}
-		encoded := b.Each(encodeNodeRows{}, located.Only(kindTableRows), rows.schema, g.encodings[0], g.extents)
+		fitted = b.Once(fit, rows.schema, located.Only(kindSummaries))
+		encoding = fitted.Only(kindEncoding)
+		encoded := b.Each(encodeNodeRows{}, located.Only(kindTableRows), rows.schema, encoding, g.extents)
 		shards, g.lineage = append(shards, encoded.Only(kindNodeCells)), g.and(encoded)
 	}
-	joined := b.ByKey(joinNodes{p, rule}, shards, g.encodings[0])
-	g.nodeTable, g.lineage, g.seeds = tableSource{rows: joined.Only(kindRows)}, g.and(fitted, joined), p.Seeds
-	if p.Seeds != nil {
-		g.lineage = g.join(p.Seeds.lineage)
+	joined := b.ByKey(joinNodes{p, rule}, shards, encoding)
+	g.encodings, g.lineage = append(slices.Clip(g.encodings), encoding), g.and(fitted, joined)
+	if seeded {
+		g.seeds, g.lineage = p.Seeds, g.join(p.Seeds.lineage)
 	} else if !rule.none() {
 		g.seeds = &Seeds{lineage: lineage{env: g.env}, blocks: joined.Only(kindSeeds), counts: joined.Only(kindSeedCount)}
 		g.seeds.splits = b.Once(countSplits{Known: ratioSplits[:len(p.Ratios)], Train: rule.Train}, g.seeds.counts).Only(kindSplits)
 	}
-	if g.edgeRows == nil || rule.none() {
-		return beam.PCollection{}
-	}
-	return joined.Only(kindTrains)
+	return joined.Only(kindRows), joined
 }
 
 // membersOf returns the seed table of each of a shard's n nodes, as in kindMembers.

@@ -66,14 +66,22 @@ func manifestOf(t *flow.Task) (m dataset.Manifest, files []stagedFile, err error
 		FormatVersion: dataset.FormatVersion, HopmillVersion: version.Number, Job: map[string]json.RawMessage{},
 		Inputs: []dataset.Input{}, Statistics: map[string]int64{}, Warnings: []string{}, Tables: map[string]dataset.Table{},
 	}
+	var scopedFacts []fact
 	for _, b := range t.Side(kindFact) {
 		f := flow.MetaOf[fact](b)
+		if f.Scope != "" {
+			scopedFacts = append(scopedFacts, f)
+			continue
+		}
 		if f.Staged != nil {
 			files = append(files, *f.Staged)
 		}
 		if err := f.addTo(&m); err != nil {
 			return m, nil, err
 		}
+	}
+	for _, f := range scopedFacts {
+		f.addToScope(&m)
 	}
 	slices.SortFunc(m.Inputs, func(a, b dataset.Input) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Path, b.Path)) })
 	for name, warning := range warnedStatistics {
@@ -99,6 +107,12 @@ func (f fact) addTo(m *dataset.Manifest) error {
 	m.NodeFeatures, m.EdgeFeatures, m.Label = cmp.Or(m.NodeFeatures, f.NodeFeatures), cmp.Or(m.EdgeFeatures, f.EdgeFeatures), cmp.Or(m.Label, f.Label)
 	m.Partition, m.Parts, m.Part = cmp.Or(m.Partition, f.Partition), append(m.Parts, f.Parts...), cmp.Or(m.Part, f.Part)
 	m.Execution.Strategy, m.ForestWeight = cmp.Or(m.Execution.Strategy, f.Strategy), cmp.Or(m.ForestWeight, f.ForestWeight)
+	if g := f.Schema; g != nil {
+		m.NodeTypes, m.Relations, m.Time, m.EdgeSplits = g.NodeTypes, g.Relations, g.Time, g.EdgeSplits
+		if g.Links {
+			m.Statistics["links"] += 0
+		}
+	}
 	if f.Splits != nil && (m.Splits == nil || f.Job["sample"] != nil) {
 		m.Splits = f.Splits
 	}
@@ -106,6 +120,20 @@ func (f fact) addTo(m *dataset.Manifest) error {
 		m.Statistics[name] += n
 	}
 	return nil
+}
+
+// addToScope gives features and a label to their node type, or to the relations of their edge table.
+func (f fact) addToScope(m *dataset.Manifest) {
+	for i, t := range m.NodeTypes {
+		if t.Name == f.Scope {
+			m.NodeTypes[i].Features, m.NodeTypes[i].Label = cmp.Or(t.Features, f.NodeFeatures), cmp.Or(t.Label, f.Label)
+		}
+	}
+	for i, r := range m.Relations {
+		if r.Table == f.Scope {
+			m.Relations[i].Features = cmp.Or(r.Features, f.EdgeFeatures)
+		}
+	}
 }
 
 // nameFiles adds the files to the manifest, those of a table under names that

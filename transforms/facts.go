@@ -24,6 +24,8 @@ type fact struct {
 	NodeFeatures *dataset.Features          `json:",omitempty"`
 	EdgeFeatures *dataset.Features          `json:",omitempty"`
 	Label        *dataset.Label             `json:",omitempty"`
+	Schema       *graphSchema               `json:",omitempty"`
+	Scope        string                     `json:",omitempty"` // of the features and the label, in a typed graph
 	Splits       []dataset.Split            `json:",omitempty"`
 	Partition    *dataset.Partition         `json:",omitempty"`
 	Parts        []dataset.Part             `json:",omitempty"`

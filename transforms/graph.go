@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"bytes"
 	"context"
 	"reflect"
 
@@ -29,10 +30,7 @@ type Graph struct {
 	schema                       beam.PCollection // of kindGraphSchema
 	links                        beam.PCollection // of kindLinks; invalid if the graph is known to have none
 
-	// What Annotate works from; nil where the graph has none, or was read by ReadGraph.
-	nodeRows   *Nodes
-	edgeRows   *listTable
-	undirected bool
+	input *graphInput // what Annotate works from; nil once it has, and in a graph from ReadGraph
 
 	nodeTable, edgeFeatures tableSource
 	encodings               []beam.PCollection // of kindEncoding
@@ -60,7 +58,7 @@ func (g Graph) PCollection(s beam.Scope) beam.PCollection {
 const (
 	// kindShard holds a [Shard], with its number as Key and its first index as Meta.
 	kindShard flow.Kind = "shard"
-	// kindNodes is a shard's part of the table "nodes", with the same Key.
+	// kindNodes is a shard's part of the table "nodes", with the same Key, and its node type as scope.
 	kindNodes flow.Kind = "nodes"
 	// kindNodeWeights holds a named int64 column for each weight of the nodes of a
 	// shard, its Key, in index order. Either every shard has such a block, or none has.
@@ -112,16 +110,36 @@ func (s Shard) describe(t *flow.Task, key int64, e extent) {
 	for _, degree := range degrees {
 		e.MaxDegree = max(e.MaxDegree, degree)
 	}
+	for _, r := range arr.Values[int32](s.Relation) {
+		for int(r) >= len(e.Relations) {
+			e.Relations = append(e.Relations, 0)
+		}
+		e.Relations[r]++
+	}
 	t.Emit(flow.Block{Kind: kindExtent, Key: key, Meta: flow.JSON(e), Columns: columns.Of("id", arr.Clone(arr.Slice(known, 0, min(1, n))))})
-	t.Emit(flow.Block{Kind: kindNodes, Key: key, Columns: columns.Of("index", arr.Sequence(arrow.PrimitiveTypes.Int64, s.First, n)).
-		With("id", known).With("in_degree", arr.Of(degrees))})
+	t.Emit(withScope(flow.Block{Kind: kindNodes, Key: key, Columns: columns.Of("index", arr.Sequence(arrow.PrimitiveTypes.Int64, s.First, n)).
+		With("id", known).With("in_degree", arr.Of(degrees)).With("train_in_degree", s.trainDegrees())}, e.Type))
+}
+
+// trainDegrees counts each node's training edges. It is nil without edge splits.
+func (s Shard) trainDegrees() arrow.Array {
+	if s.Split == nil {
+		return nil
+	}
+	colPtr, splits, degrees := arr.Int64s(s.ColPtr), arr.Values[uint8](s.Split), mem.Make[int64](s.IDs.Len())
+	for i := range degrees {
+		degrees[i] = int64(bytes.Count(splits[colPtr[i]:colPtr[i+1]], []byte{edgeTrain}))
+	}
+	return arr.Of(degrees)
 }
 
 // newGraph returns the handle on what a stage emits through [Shard.describe], beside its shards.
-func newGraph(b flow.Builder, l lineage, described flow.Output) Graph {
-	g := Graph{lineage: l, extents: described.Only(kindExtent)}
-	g.plan = b.Once(layOut{}, g.extents).Only(kindPlan)
-	g.schema = b.Once(describeGraph{}, g.extents).Only(kindGraphSchema)
+// The schema that it is given lacks its counts.
+func newGraph(b flow.Builder, l lineage, described flow.Output, schema beam.PCollection) Graph {
+	g := Graph{extents: described.Only(kindExtent)}
+	counted := b.Once(describeGraph{}, g.extents, schema)
+	g.lineage, g.schema = l.and(counted), counted.Only(kindGraphSchema)
+	g.plan = b.Once(layOut{}, g.extents, schema).Only(kindPlan)
 	g.shards, g.nodes = described.Only(kindShard), described.Only(kindNodes)
 	g.nodeTable, g.nodeWeights = tableSource{rows: g.nodes}, described.Only(kindNodeWeights)
 	return g
@@ -131,14 +149,21 @@ func newGraph(b flow.Builder, l lineage, described flow.Output) Graph {
 type layOut struct{}
 
 func (layOut) Run(t *flow.Task) error {
-	var lowest []arrow.Array
-	for _, b := range t.Side(kindExtent) {
-		if !flow.MetaOf[extent](b).Halo { // only owned nodes are ever looked for
-			lowest = append(lowest, b.Get("id"))
+	p, lowest := plan{Schema: graphSchema{SeedType: graphSchemaOf(t).SeedType}}, map[string][]arrow.Array{}
+	for shard, b := range t.Side(kindExtent) {
+		e := flow.MetaOf[extent](b)
+		if lowest[e.Type] == nil {
+			p.Spaces = append(p.Spaces, idSpace{Type: e.Type, FirstShard: shard})
+		}
+		if !e.Halo { // only owned nodes are ever looked for
+			lowest[e.Type] = append(lowest[e.Type], b.Get("id"))
 		}
 	}
-	all := arr.Concat(lowest)
-	plan{IDType: ids.TypeOf(all), splitters: arr.Clone(arr.Slice(all, min(1, all.Len()), all.Len()))}.emit(t)
+	for i, space := range p.Spaces {
+		all := arr.Concat(lowest[space.Type])
+		p.Spaces[i].IDType, p.Spaces[i].splitters = ids.TypeOf(all), arr.Clone(arr.Slice(all, min(1, all.Len()), all.Len()))
+	}
+	p.emit(t)
 	return nil
 }
 

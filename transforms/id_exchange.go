@@ -1,6 +1,8 @@
 package transforms
 
 import (
+	"fmt"
+
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -28,26 +30,82 @@ const (
 
 // askShards cuts a block's ids by the plan's splitters. An id that the plan's
 // type cannot hold goes to no shard.
-type askShards struct{}
+//
+// In a typed graph, the ids have the node type Type, or that which the block's
+// "node_type" gives each. The destinations of edges have DstType if that is set.
+type askShards struct {
+	Type, DstType string `json:",omitempty"`
+	// Seeds makes the graph's type of seeds the default.
+	Seeds bool `json:",omitempty"`
+}
 
-func (askShards) Run(t *flow.Task) error {
+func (a askShards) Run(t *flow.Task) error {
 	b, p := t.Block(), planOf(t)
-	known, kept := ids.Convert(b.Get("id"), p.IDType)
-	at, offsets := arr.Order(ids.Ranges(p.splitters, known), p.shards())
+	known := b.Get("id")
+	if types := arr.Values[int32](b.Get("node_type")); types != nil {
+		order, offsets := arr.Order(types, len(p.Spaces))
+		for i, space := range p.Spaces {
+			space.ask(t, arr.Take(known, order[offsets[i]:offsets[i+1]]), order[offsets[i]:offsets[i+1]])
+		}
+		return nil
+	}
+	space, err := a.space(p)
+	if err != nil {
+		return err
+	}
+	if a.DstType != "" && a.DstType != a.Type {
+		dst := b.Get("dst_id")
+		if n := known.Len(); dst == nil {
+			known, dst = arr.Slice(known, 0, n/2), arr.Slice(known, n/2, n)
+		}
+		p.spaceNamed(a.DstType).ask(t, dst, arr.Values[int32](arr.Sequence(arrow.PrimitiveTypes.Int32, int64(known.Len()), dst.Len())))
+	}
+	space.ask(t, known, nil)
+	return nil
+}
+
+func (a askShards) space(p plan) (*idSpace, error) {
+	name := a.Type
+	if name == "" && (a.Seeds || len(p.Spaces) == 1) {
+		name = p.Schema.SeedType
+	}
+	if space := p.spaceNamed(name); space != nil {
+		return space, nil
+	}
+	var names []string
+	for _, space := range p.Spaces {
+		names = append(names, space.Type)
+	}
+	if a.Seeds {
+		return nil, noSeedType(a.Type, names)
+	}
+	return nil, fmt.Errorf("the graph has the node types %q, so the ids of a table without types are ambiguous", names)
+}
+
+// ask sends some ids of the task's block to their shards. They have these places in it, or nil for their own.
+func (s idSpace) ask(t *flow.Task, known arrow.Array, places []int32) {
+	b := t.Block()
+	known, kept := ids.Convert(known, s.IDType)
+	at, offsets := arr.Order(ids.Ranges(s.splitters, known), s.shards())
 	known = arr.Take(known, at)
 	if kept != nil {
 		arr.Gather(at, kept, at)
 	}
-	for shard := range p.shards() {
+	if places != nil {
+		arr.Gather(at, places, at)
+	}
+	for shard := range s.shards() {
 		if lo, hi := offsets[shard], offsets[shard+1]; lo < hi {
 			asked := columns.Of("id", arr.Slice(known, lo, hi)).With("at", arr.Of(at[lo:hi]))
 			for i, values := range valuesIn(b) {
 				asked = asked.With(valueColumn(i), arr.Take(values, at[lo:hi]))
 			}
-			t.Emit(flow.Block{Kind: kindQuestion, Key: int64(shard), Seq: b.Key, Meta: flow.JSON(b.Kind), Columns: asked})
+			if times := b.Get("time"); b.Kind == kindTableRows && times != nil && times.Len() == b.Get("id").Len() {
+				asked = asked.With("time", arr.Take(times, at[lo:hi]))
+			}
+			t.Emit(flow.Block{Kind: kindQuestion, Key: int64(s.FirstShard + shard), Seq: b.Key, Meta: flow.JSON(b.Kind), Columns: asked})
 		}
 	}
-	return nil
 }
 
 func answer(t *flow.Task, question flow.Block, values columns.Set) {
@@ -113,6 +171,9 @@ const kindExtent flow.Kind = "extent"
 type extent struct {
 	Nodes, Edges, MaxDegree, Bytes int64
 	Weighted                       bool
+	// In a typed graph, Type names that of the shard's nodes, and Relations counts its edges of each, up to the last that it has.
+	Type      string  `json:",omitempty"`
+	Relations []int64 `json:",omitempty"`
 	// Undirected says that the graph holds each edge but a loop in both directions, under one edge id.
 	Undirected bool
 	// Part is set if the graph is a part of a partition, and Halo if the shard lies in its halo.

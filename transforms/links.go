@@ -3,9 +3,16 @@ package transforms
 import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/edgesort"
 	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/io/table"
 )
+
+func init() { flow.Register(listLinks{}, loadLinks{}) }
 
 // kindLinks is a run of the rows that are targets of link prediction, before
 // reversal and without dropped loops. Keys are unique and follow row order. No block is empty.
@@ -24,24 +31,73 @@ const (
 	edgeTest
 )
 
-// PairParams choose the columns of a table of pairs of nodes, each by its name or its 1-based position.
-type PairParams struct {
-	// Src and Dst are as in [EdgeParams].
-	Src string `json:"src,omitempty"`
-	Dst string `json:"dst,omitempty"`
-	// SplitColumn holds train, valid or test. The default is the column "split",
-	// which a graph without edge splits does not need.
-	SplitColumn string `json:"split_column,omitempty"`
-	// Time is read if the graph is timed. By default the usual names are recognized.
-	Time string `json:"time,omitempty"`
-	// RelationColumn is read if the graph's links have several relations. The default is the column "relation".
-	RelationColumn string `json:"relation_column,omitempty"`
-	// Text describes delimited text. What is left empty is detected.
-	Text table.Options `json:"text,omitzero"`
+const tableLinks = "links"
+
+func emitLinks(t *flow.Task, key int64, e edgesort.Edges) {
+	if e.Len() == 0 {
+		return
+	}
+	if e.Split == nil {
+		e.Split = arr.Of(make([]uint8, e.Len()))
+	}
+	e.Src, e.Dst, e.ID, e.Weight = arr.Of(arr.Int64s(e.Src)), arr.Of(arr.Int64s(e.Dst)), arr.Of(arr.Int64s(e.ID)), nil
+	t.Emit(flow.Block{Kind: kindLinks, Key: key, Columns: pieceColumns(e)})
 }
 
-// readPairs reads a table of pairs in the user's ids as blocks of kindLinks.
-// The lineage holds only its own facts.
-func (g Graph) readPairs(_ flow.Builder, _ string, _ PairParams) (beam.PCollection, lineage) {
-	panic("hopmill: tables of pairs cannot be read yet")
+// WriteLinks writes the table "links", if the graph has any: edge_id, src_index,
+// dst_index, split, and any relation and time. [ReadGraph] finds them there.
+func WriteLinks(s beam.Scope, g Graph) Receipts {
+	b := g.env.stages(s, "WriteLinks")
+	if !g.links.IsValid() {
+		return Receipts{g.lineage, tableLinks}
+	}
+	return write(b, g.lineage, tableLinks, b.Each(listLinks{}, g.links).Only(kindRows))
+}
+
+// listLinks turns links into rows.
+type listLinks struct{}
+
+func (listLinks) Run(t *flow.Task) error {
+	e := pieceOf(t.Block())
+	t.Pass(flow.Block{Kind: kindRows, Key: t.Block().Key, Columns: columns.Of("edge_id", e.ID).With("src_index", e.Src).With("dst_index", e.Dst).
+		With("relation", e.Relation).With("time", e.Time).With("split", edgeSplitNames(e.Split))})
+	return nil
+}
+
+// loadLinks reads a file of the table "links".
+type loadLinks struct{}
+
+func (loadLinks) Run(t *flow.Task) error {
+	var splits []uint8
+	f, values := flow.MetaOf[storedFile](t.Block()), map[string][]int64{}
+	wanted := []table.Column{{Select: "split", Kind: table.Text}}
+	for _, name := range append([]string{"edge_id", "src_index", "dst_index"}, f.marks()...) {
+		wanted = append(wanted, table.Column{Select: name, Kind: table.Integer})
+	}
+	err := f.read(t, wanted, func(c table.Chunk) error {
+		for i, column := range wanted[1:] {
+			values[column.Select] = mem.Append(values[column.Select], arr.Values[int64](c.Columns[1+i]))
+		}
+		more, err := inputs.Splits(c.Columns[0], f.places(c))
+		splits = append(splits, more...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	e := edgesort.Edges{Src: arr.Of(values["src_index"]), Dst: arr.Of(values["dst_index"]), ID: arr.Of(values["edge_id"]), Split: arr.Of(splits)}
+	e.Relation, e.Time = copyOf(arr.Convert[int32](values["relation"])), copyOf(values["time"])
+	emitLinks(t, t.Block().Key, e)
+	return nil
+}
+
+// marks returns which of the columns relation and time the file's graph has.
+func (f storedFile) marks() (names []string) {
+	if f.Relations > 0 {
+		names = append(names, "relation")
+	}
+	if f.Timed {
+		names = append(names, "time")
+	}
+	return names
 }

@@ -2,11 +2,15 @@ package transforms
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/times"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/io/table"
 )
@@ -19,9 +23,17 @@ const (
 	kindPortion flow.Kind = "portion"
 	// kindSchema holds a features.Schema as its Meta.
 	kindSchema flow.Kind = "schema"
+	// kindKeys holds tableKeys as its Meta.
+	kindKeys flow.Kind = "keys"
 )
 
-// A block's Key is: its table, among several of seeds | its portion | its place in that.
+// tableKeys are the columns that a table's portions have before those of its schema.
+type tableKeys struct {
+	Columns []table.Column
+	Clock   times.Clock // for one of times
+}
+
+// A block's Key is: its table, among several | its portion | its place in that.
 const (
 	portionShift = 24
 	tableShift   = 52
@@ -34,6 +46,26 @@ type listTable struct {
 	Choice features.Choice
 	Table  int                        // its number among several
 	Job    map[string]json.RawMessage // for the manifest
+	Clock  times.Clock                `json:",omitzero"`
+}
+
+// addTime adds to the keys a column of times, if the graph has them.
+func (l *listTable) addTime(g graphSchema, choice, unit, flag string) error {
+	if !g.Timed && (choice != "" || unit != "") {
+		return fmt.Errorf("the graph has no times, so %s and --time-unit do not apply (build it with --time)", flag)
+	} else if g.Timed {
+		l.Keys = append(slices.Clip(l.Keys), table.Column{Select: choice, Usual: usualAfter(g.Time.Column, times.UsualNames), Position: len(l.Keys) + 1, Flag: flag, Kind: table.Time})
+		l.Clock = times.Clock{Graph: *g.Time, Unit: unit}
+	}
+	return nil
+}
+
+// usualAfter puts the user's choice in another table before the usual names, unless it is a position.
+func usualAfter(choice string, usual []string) []string {
+	if _, err := strconv.Atoi(choice); err == nil || choice == "" {
+		return usual
+	}
+	return append([]string{choice}, usual...)
 }
 
 func (l listTable) Run(t *flow.Task) error {
@@ -47,6 +79,7 @@ func (l listTable) Run(t *flow.Task) error {
 	}
 	fact{Job: l.Job, Inputs: inputsOf(l.Role, opened.Files), Warnings: opened.Warnings}.emit(t)
 	t.Emit(flow.Block{Kind: kindSchema, Meta: flow.JSON(schema)})
+	t.Emit(flow.Block{Kind: kindKeys, Meta: flow.JSON(tableKeys{l.Keys, l.Clock})})
 	for _, split := range opened.Splits {
 		t.Expect(phaseRead, split.Bytes)
 	}

@@ -43,12 +43,13 @@ func (loadNodeCells) Run(t *flow.Task) error {
 		piece.add(b.Get("index").Len(), b.Columns, e.labelWidth())
 	} else {
 		file, wanted := flow.MetaOf[storedFile](b), cellColumns(e, splitsOf(t) != nil)
-		err := file.read(t, wanted, func(c table.Chunk) {
+		err := file.read(t, wanted, func(c table.Chunk) error {
 			var set columns.Set
 			for i, column := range wanted {
 				set = set.With(column.Select, c.Columns[i])
 			}
 			piece.add(c.Len(), set, e.labelWidth())
+			return nil
 		})
 		if b.Key = file.First; err != nil {
 			return err

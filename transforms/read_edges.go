@@ -10,6 +10,7 @@ import (
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/times"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/io/graphfile"
 	"github.com/hopmill/hopmill/io/table"
@@ -34,6 +35,31 @@ type EdgeParams struct {
 	// EdgeID holds integer edge ids. By default an edge's id is its 0-based
 	// position among the data rows, with files in name order.
 	EdgeID string `json:"edge_id,omitempty"`
+	// Time holds each edge's time: integers, fractional seconds, timestamps or ISO
+	// dates. Integers stay as they are, and all else becomes nanoseconds.
+	Time string `json:"time,omitempty"`
+	// TimeUnit is "s", "ms", "us" or "ns". It makes bare numbers count that unit
+	// from the start of 1970, so that they can be mixed with timestamps.
+	TimeUnit string `json:"time_unit,omitempty"`
+	// Links makes the rows targets of link prediction. SplitColumn and Splits imply it.
+	Links bool `json:"links,omitempty"`
+	// SplitColumn holds train, valid (or val, or validation) or test, in any letter case.
+	SplitColumn string `json:"split_column,omitempty"`
+	// Splits, in its place, is a dataset whose table "splits" has a row for each of this table's.
+	Splits string `json:"splits,omitempty"`
+
+	// Any of the next five makes the graph a typed one.
+
+	// SrcType and DstType name the node types of the ends. By default both are "node".
+	SrcType string `json:"src_type,omitempty"`
+	DstType string `json:"dst_type,omitempty"`
+	// Relation names the table and its relation. The default is SRCTYPE_to_DSTTYPE, or "edge" without those.
+	Relation string `json:"relation,omitempty"`
+	// RelationColumn names each row's relation. Relation then names only the table.
+	RelationColumn string `json:"relation_column,omitempty"`
+	// Reverse adds for each relation NAME one named rev_NAME, which holds its rows reversed, under their edge ids.
+	Reverse bool `json:"reverse,omitempty"`
+
 	// Features are chosen as in [NodeParams], and [Annotate] encodes them.
 	Features []string `json:"features,omitempty"`
 	// Like takes the place of Features, as in [NodeParams].
@@ -44,10 +70,19 @@ type EdgeParams struct {
 
 // Validate names every field that is wrong.
 func (p EdgeParams) Validate() error {
-	if p.Like != nil && len(p.Features) > 0 {
-		return errors.Join(p.Text.Validate(), errors.New("--like gives the edge features, so --edge-features does not apply"))
+	errs := []error{
+		p.Text.Validate(), times.CheckUnit(p.TimeUnit), checkName("--src-type", p.SrcType), checkName("--dst-type", p.DstType), checkName("--relation", p.Relation),
 	}
-	return p.Text.Validate()
+	refuse := func(wrong bool, message string) {
+		if wrong {
+			errs = append(errs, errors.New(message))
+		}
+	}
+	refuse(p.Like != nil && len(p.Features) > 0, "--like gives the edge features, so --edge-features does not apply")
+	refuse(p.TimeUnit != "" && p.Time == "", "--time-unit needs a column of times (name one with --time)")
+	refuse(p.SplitColumn != "" && p.Splits != "", "the splits of edges come from one of --edge-split-column and --splits")
+	refuse((p.SrcType == "") != (p.DstType == ""), "--src-type and --dst-type are given together")
+	return errors.Join(errs...)
 }
 
 // ReadEdges reads an edge table from a file, folder or glob, in Parquet or
@@ -63,10 +98,17 @@ func ReadEdges(s beam.Scope, env Env, path string, p EdgeParams) Edges {
 		choice.LikeFeatures = p.Like.EdgeFeatures
 	}
 	listed := b.Once(listEdges{Path: path, EdgeParams: p, Featured: !choice.Empty()})
-	edges := newEdges(b, lineage{env: env}.and(listed), listed, b.Spread(readEdgePortion{}, listed.Only(kindEdgePortion)))
+	edges := newEdges(b, lineage{env: env}.and(listed), listed, b.Spread(readEdgePortion{p.SrcType != p.DstType}, listed.Only(kindEdgePortion)))
+	if edges.spec = p.spec(); p.Splits != "" {
+		edges.splits = b.Spread(loadEdgeSplits{}, listed.Only(kindSplitsFile)).Only(kindEdgeSplits)
+	}
 	if !choice.Empty() {
 		// Features get a pass of their own, so that blocks of edges stay long and narrow.
-		edges.features = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: edgecols.Keys(p.Src, p.Dst, p.EdgeID), Text: p.Text}, Choice: choice}
+		keys := edgecols.Keys(p.Src, p.Dst, p.EdgeID)
+		if p.SplitColumn != "" {
+			keys = append(keys, inputs.SplitColumn(p.SplitColumn))
+		}
+		edges.features = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: keys, Text: p.Text}, Choice: choice}
 	}
 	return edges
 }
@@ -82,19 +124,29 @@ type listEdges struct {
 }
 
 func (l listEdges) Run(t *flow.Task) error {
-	in, err := inputs.Edges{Src: l.Src, Dst: l.Dst, Weight: l.Weight, EdgeID: l.EdgeID, ExactWeights: l.ExactWeights, Text: l.Text}.Open(t.Context(), l.Path)
+	in, err := inputs.Edges{
+		Src: l.Src, Dst: l.Dst, Weight: l.Weight, EdgeID: l.EdgeID, ExactWeights: l.ExactWeights, Text: l.Text,
+		Marks: inputs.Marks{Time: l.Time, TimeUnit: l.TimeUnit, SplitColumn: l.SplitColumn, RelationColumn: l.RelationColumn},
+	}.Open(t.Context(), l.Path)
 	if err != nil {
 		return err
 	}
-	o := outline{Weight: in.WeightType}
+	o, role := outline{Weight: in.WeightType, Splits: l.Splits}, scoped("edges", l.spec().Name)
 	if f := in.Graph; f != nil && l.Featured {
 		return fmt.Errorf("%s: the %s format has no columns, so --edge-features does not apply", f.Path, f.Format)
+	} else if f != nil && l.Typed() {
+		return fmt.Errorf("%s: a %s file is a whole graph, so it has no node types or relations", f.Path, f.Format)
 	} else if f != nil {
 		o.Undirected, o.NodeWeights = f.Undirected, f.NodeWeights
 	}
+	if l.Splits != "" {
+		if o.SplitRows, err = listEdgeSplits(t, l.Splits, inputsOf(role, in.Files)); err != nil {
+			return err
+		}
+	}
 	o.emit(t)
 	l.Weight, l.Featured = in.Weight, false
-	fact{Job: job("edges", l), Inputs: inputsOf("edges", in.Files), Warnings: in.Warnings}.emit(t)
+	fact{Job: job(role, l), Inputs: inputsOf(role, in.Files), Warnings: in.Warnings}.emit(t)
 	for _, portion := range in.Portions {
 		t.Expect(phaseRead, portion.Bytes)
 	}
@@ -105,17 +157,18 @@ func (l listEdges) Run(t *flow.Task) error {
 }
 
 // readEdgePortion turns a portion into blocks of edges, and of a graph file's nodes.
-type readEdgePortion struct{}
+type readEdgePortion struct{ TwoTypes bool }
 
 // fileNodesKey sets the keys of a graph file's nodes apart from those of its edges.
 const fileNodesKey = 1 << tableShift
 
-func (readEdgePortion) Run(t *flow.Task) error {
+func (r readEdgePortion) Run(t *flow.Task) error {
 	edges, nodes := newEdgeWriter(t, t.Block().Key), nodeWriter{task: t, kind: kindFileNodes, key: fileNodesKey}
-	err := flow.MetaOf[inputs.Portion](t.Block()).Read(t.Context(), func(r inputs.Rows) error {
-		edges.add(EdgeBlock{Src: r.Src, Dst: r.Dst, ID: r.ID, Weight: r.Weight})
-		t.Count("edge_rows", r.Src.Len())
-		t.Advance(phaseRead, r.Bytes)
+	edges.twoTypes = r.TwoTypes
+	err := flow.MetaOf[inputs.Portion](t.Block()).Read(t.Context(), func(rows inputs.Rows) error {
+		edges.addRows(rows)
+		t.Count("edge_rows", rows.Src.Len())
+		t.Advance(phaseRead, rows.Bytes)
 		return nil
 	}, func(n graphfile.Nodes) error {
 		nodes.add(n.ID, n.Weights)

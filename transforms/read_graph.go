@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -18,14 +20,15 @@ import (
 func init() { flow.Register(listShards{}, openShard{}) }
 
 // ReadGraph opens the graph that [WriteGraph] put in the dataset at dir, with
-// any features, labels and splits that were written beside it. Each shard is
+// any features, labels, splits and links that were written beside it. Each shard is
 // checked against its checksum, and is mapped from where it lies.
 //
 // It also opens a part that [WriteParts] wrote. Only the nodes that it owns are ever seeds.
 func ReadGraph(s beam.Scope, env Env, dir string) Graph {
 	b := env.stages(s, "ReadGraph")
 	listed := b.Once(listShards{dir})
-	g := newGraph(b, lineage{env: env}.and(listed), b.Spread(openShard{}, listed.Only(tableGraph)))
+	g := newGraph(b, lineage{env: env}.and(listed), b.Spread(openShard{}, listed.Only(tableGraph)), listed.Only(kindGraphSchema))
+	g.links = b.Spread(loadLinks{}, listed.Only(tableLinks)).Only(kindLinks)
 	g.encodings = []beam.PCollection{listed.Only(kindEncoding)}
 	g.nodeTable, g.edgeFeatures = tableSource{files: listed.Only(tableNodes)}, tableSource{files: listed.Only(tableEdgeFeatures)}
 	loaded := b.Each(loadSeeds{}, listed.Only(tableSeeds))
@@ -36,7 +39,7 @@ func ReadGraph(s beam.Scope, env Env, dir string) Graph {
 // The parts of a manifest that describe its graph, and so hold for any dataset made from it.
 var (
 	graphJobs       = []string{"edges", "nodes", "graph", "annotate"}
-	graphStatistics = []string{"graph_edges", "max_in_degree", "shards", "loop_rows", "duplicates_dropped", "mirrored_rows"}
+	graphStatistics = []string{"graph_edges", "max_in_degree", "shards", "loop_rows", "duplicates_dropped", "mirrored_rows", "links"}
 )
 
 // listShards emits what the manifest says, and a storedFile for each file.
@@ -47,7 +50,7 @@ func (l listShards) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	if len(d.Tables[tableGraph].Files) == 0 || len(d.Tables[tableNodes].Files) == 0 {
+	if len(d.Tables[tableGraph].Files) == 0 || len(d.Tables[d.NodeTables()[0]].Files) == 0 {
 		if len(d.Parts) > 0 {
 			return fmt.Errorf("%s: the dataset is a partition (name one of its parts, such as %s)", l.Dir, store.Join(l.Dir, d.Parts[0].Path))
 		}
@@ -60,20 +63,43 @@ func (l listShards) Run(t *flow.Task) error {
 		}
 	}
 	l.fact(d).emit(t)
-	encoding{d.NodeFeatures, d.EdgeFeatures, d.Label}.emit(t)
+	storedSchema(&d.Manifest).emit(t)
+	for _, e := range storedEncodings(&d.Manifest) {
+		e.emit(t)
+	}
 	if _, ok := d.Tables[tableSeeds]; ok {
 		t.Emit(flow.Block{Kind: kindSplits, Meta: flow.JSON(d.Splits)})
 	}
 	t.Expect(phaseRead, d.NumNodes)
-	for name, table := range d.Tables {
-		f := storedFile{Features: name == tableEdgeFeatures || d.NodeFeatures != nil, Undirected: built.Undirected && d.Part == nil, Part: d.Part}
-		for i, file := range table.Files {
-			f.File, f.Path = file, store.Join(l.Dir, file.Path)
-			t.Emit(flow.Block{Kind: flow.Kind(name), Key: int64(i), Meta: flow.JSON(f)})
-			f.First += file.Rows
-		}
+	for name := range d.Tables {
+		f := storedFile{Undirected: built.Undirected && d.Part == nil, Part: d.Part, Relations: len(d.Relations), Timed: d.Time != nil}
+		listFiles(t, d, name, f)
 	}
 	return nil
+}
+
+// listFiles emits a table's files, each as f with the rest filled in.
+func listFiles(t *flow.Task, d *dataset.Dataset, table string, f storedFile) {
+	kind := table
+	for _, family := range []string{tableNodes, tableEdgeFeatures} {
+		if scope, ok := strings.CutPrefix(table, family+"_"); ok {
+			kind, f.Scope = family, scope
+		}
+	}
+	f.Features = kind == tableEdgeFeatures || d.NodeFeatures != nil
+	types := d.NodeTypes
+	for i, file := range d.Tables[table].Files {
+		if table == tableGraph && len(types) > 0 {
+			// Each type has a shard, which is empty only if the type is.
+			if i > 0 && len(types) > 1 && f.First >= types[1].Offset {
+				types = types[1:]
+			}
+			f.Scope = types[0].Name
+		}
+		f.File, f.Path = file, store.Join(d.Dir, file.Path)
+		t.Emit(flow.Block{Kind: flow.Kind(kind), Key: int64(i), Meta: flow.JSON(f)})
+		f.First += file.Rows
+	}
 }
 
 func (l listShards) fact(d *dataset.Dataset) fact {
@@ -81,22 +107,22 @@ func (l listShards) fact(d *dataset.Dataset) fact {
 		Job: job("prepared", map[string]string{"path": l.Dir}), IDType: d.IDType, NumNodes: d.NumNodes, NumEdges: d.NumEdges,
 		Statistics: map[string]int64{}, Part: d.Part,
 	}
-	copyKeys(f.Job, d.Job, graphJobs)
-	copyKeys(f.Statistics, d.Statistics, graphStatistics)
+	for name, params := range d.Job {
+		if step, _, _ := strings.Cut(name, "_"); slices.Contains(graphJobs, step) {
+			f.Job[name] = params
+		}
+	}
+	for _, name := range graphStatistics {
+		if n, ok := d.Statistics[name]; ok {
+			f.Statistics[name] = n
+		}
+	}
 	for _, input := range d.Inputs {
 		if f.Job[input.Role] != nil {
 			f.Inputs = append(f.Inputs, input)
 		}
 	}
 	return f
-}
-
-func copyKeys[V any](to, from map[string]V, keys []string) {
-	for _, key := range keys {
-		if v, ok := from[key]; ok {
-			to[key] = v
-		}
-	}
 }
 
 type openShard struct{}
@@ -113,22 +139,30 @@ func (openShard) Run(t *flow.Task) error {
 	defer release()
 	b := flow.Block{Kind: kindShard, Key: key, Meta: flow.JSON(file.First)}
 	if b.Columns, err = columns.View(data); err == nil {
-		err = checkShard(shardOf(b), file.Rows)
+		err = checkShard(shardOf(b), file)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
-	shardOf(b).describe(t, key, extent{Undirected: file.Undirected, Part: file.Part, Halo: file.Part != nil && key > 0 && file.First >= file.Part.Owned()})
+	shardOf(b).describe(t, key, extent{Undirected: file.Undirected, Type: file.Scope, Part: file.Part, Halo: file.Part != nil && key > 0 && file.First >= file.Part.Owned()})
 	b.Columns, b.Ref = nil, &flow.Ref{Path: file.Path, Size: file.Bytes}
 	t.Emit(b)
 	t.Advance(phaseRead, file.Rows)
 	return nil
 }
 
-func checkShard(s Shard, nodes int64) error {
+func checkShard(s Shard, file storedFile) error {
+	nodes := file.Rows
 	err := errors.Join(arr.Check("id", s.IDs, arrow.INT64, arrow.UINT64, arrow.STRING), arr.CheckInts("colptr", s.ColPtr), arr.CheckInts("row", s.Row))
 	if err == nil && (int64(s.IDs.Len()) != nodes || s.ColPtr.Len() != s.IDs.Len()+1) {
 		return fmt.Errorf("the shard has %d ids and %d offsets, and the manifest says %d nodes", s.IDs.Len(), s.ColPtr.Len(), nodes)
+	} else if err != nil {
+		return err
+	}
+	n := s.Row.Len()
+	err = errors.Join(arr.CheckAlong("relation", s.Relation, n, arrow.INT32), arr.CheckAlong("time", s.Time, n, arrow.INT64), arr.CheckAlong("split", s.Split, n, arrow.UINT8))
+	if err == nil && s.Relation != nil {
+		return arr.CheckIndexes("relation", s.Relation, int64(file.Relations))
 	}
 	return err
 }

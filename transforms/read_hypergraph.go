@@ -39,7 +39,9 @@ type HypergraphParams struct {
 
 // Validate names every field that is wrong.
 func (p HypergraphParams) Validate() error {
-	if p.Nodes != nil && len(p.Nodes.params.Weights) > 1 {
+	if p.Nodes != nil && (p.Nodes.params.Type != "" || p.Nodes.merged != nil) {
+		return errors.Join(p.Text.Validate(), errors.New("a hypergraph's vertices have no types"))
+	} else if p.Nodes != nil && len(p.Nodes.params.Weights) > 1 {
 		return errors.Join(p.Text.Validate(), errors.New("a hypergraph's vertices have one weight, so --node-weights names one column"))
 	}
 	return p.Text.Validate()

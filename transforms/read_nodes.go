@@ -14,6 +14,8 @@ import (
 
 // NodeParams choose the columns of a node table, each by its name or its 1-based position.
 type NodeParams struct {
+	// Type names the nodes' type in a typed graph. It may be empty where there is only one.
+	Type string `json:"type,omitempty"`
 	// ID holds the node ids. By default the usual names are recognized, and a
 	// file without a header gives its first column.
 	ID string `json:"id,omitempty"`
@@ -38,9 +40,12 @@ type NodeParams struct {
 
 // Validate names every field that is wrong.
 func (p NodeParams) Validate() error {
-	errs := []error{prefixed(p.Text, "node-").Validate()}
+	errs := []error{prefixed(p.Text, "node-").Validate(), checkName("--node-type", p.Type)}
 	if p.Like != nil && (len(p.Features) > 0 || p.Label != "") {
 		errs = append(errs, errors.New("--like gives the features and the label, so --features and --label do not apply"))
+	}
+	if p.Type != "" && len(p.Weights) > 0 {
+		errs = append(errs, errors.New("--node-weights are for a partition, which has no node types"))
 	}
 	if slices.Contains(p.Weights, "") || len(slices.Compact(slices.Sorted(slices.Values(p.Weights)))) < len(p.Weights) {
 		errs = append(errs, fmt.Errorf("--node-weights is %q; it names each column once", p.Weights))
@@ -64,6 +69,25 @@ type Nodes struct {
 	rowTable
 	weightRows beam.PCollection // of kindValueRows, if there are weights
 	params     NodeParams
+	merged     []Nodes // all the tables, if there are several
+}
+
+// MergeNodes returns the node tables of a typed graph, for [GraphParams]. Each names its own type.
+func MergeNodes(first Nodes, rest ...Nodes) Nodes {
+	for _, n := range rest {
+		first.merged = slices.Concat(first.tables(), n.tables())
+	}
+	return first
+}
+
+func (n *Nodes) tables() []Nodes {
+	switch {
+	case n == nil:
+		return nil
+	case n.merged == nil:
+		return []Nodes{*n}
+	}
+	return n.merged
 }
 
 // lists returns all the blocks that name the table's nodes.
@@ -89,7 +113,8 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 	}{path, p}
 	id := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
 	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-")}
-	rows := listTable{Role: "nodes", Source: source, Choice: p.choice(), Job: job("nodes", params)}.read(b)
+	role := scoped("nodes", p.Type)
+	rows := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params)}.read(b)
 	nodes := Nodes{lineage: lineage{env: env}.and(rows.listed), rowTable: rows, params: p}
 	if len(p.Weights) > 0 {
 		for _, name := range p.Weights {

@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -19,6 +20,8 @@ func init() { flow.Register(readRows{}) }
 //
 //	id       of any id type; for edges, the sources and then the destinations
 //	edge_id  if the user gave them
+//	time     in the graph's unit, if it is read
+//	--FLAG   any other key, which is text
 //	row      the number by which the user knows the row
 //	...      what features.View reads
 //
@@ -27,22 +30,33 @@ const kindTableRows flow.Kind = "table-rows"
 
 const blockFeatureBytes = 16 << 20
 
-func (l listTable) read(b flow.Builder) rowTable {
-	listed := b.Once(l)
+func (l listTable) read(b flow.Builder) rowTable { return readListed(b, b.Once(l)) }
+
+// readListed reads the table that a [listTable] has opened.
+func readListed(b flow.Builder, listed flow.Output) rowTable {
 	schema := listed.Only(kindSchema)
-	read := b.Spread(readRows{l.Keys}, listed.Only(kindPortion), schema)
+	read := b.Spread(readRows{}, listed.Only(kindPortion), schema, listed.Only(kindKeys))
 	return rowTable{listed, read.Only(kindTableRows), read.Only(kindTally), schema}
 }
 
 // readRows turns a portion into blocks of table rows, each with its tally.
-type readRows struct{ Keys []table.Column }
+type readRows struct{}
 
-func (r readRows) Run(t *flow.Task) error {
-	split := flow.MetaOf[table.Split](t.Block())
-	w := rowWriter{task: t, key: t.Block().Key, kinds: r.Keys, keys: make([][]arrow.Array, len(r.Keys)), cells: features.NewBuilder(schemaOf(t))}
+func (readRows) Run(t *flow.Task) error {
+	split, keys := flow.MetaOf[table.Split](t.Block()), flow.MetaOf[tableKeys](t.Side(kindKeys)[0])
+	w := rowWriter{task: t, key: t.Block().Key, kinds: keys.Columns, keys: make([][]arrow.Array, len(keys.Columns)), cells: features.NewBuilder(schemaOf(t))}
+	timeAt := slices.IndexFunc(keys.Columns, func(c table.Column) bool { return c.Kind == table.Time })
 	err := split.Read(t.Context(), func(c table.Chunk) error {
-		if bad := w.cells.Add(c.Len(), c.Columns[len(r.Keys):]); bad != nil {
+		if bad := w.cells.Add(c.Len(), c.Columns[len(w.kinds):]); bad != nil {
 			return fmt.Errorf("%s: %w", split.Place(c.Row(bad.Row)), bad)
+		}
+		if timeAt >= 0 {
+			converted, err := keys.Clock.Convert(c.Columns[timeAt], func(i int) string { return split.Place(c.Row(i)) })
+			if err != nil {
+				return err
+			}
+			c.Columns = slices.Clone(c.Columns)
+			c.Columns[timeAt] = arr.Of(converted)
 		}
 		w.add(c)
 		t.Advance(phaseRead, c.Bytes)
@@ -82,10 +96,15 @@ func (w *rowWriter) flush() {
 	}
 	set, known, cellBytes := columns.Of("row", arr.Of(w.rows)), []arrow.Array(nil), w.cells.Bytes()
 	for i, parts := range w.keys {
-		if w.keys[i] = nil; w.kinds[i].Kind == table.ID {
+		switch w.keys[i] = nil; w.kinds[i].Kind {
+		case table.ID:
 			known = append(known, parts...)
-		} else {
+		case table.Integer:
 			set = set.With("edge_id", arr.Concat(parts))
+		case table.Time:
+			set = set.With("time", arr.Concat(parts))
+		default:
+			set = set.With(w.kinds[i].Flag, arr.Concat(parts))
 		}
 	}
 	b := flow.Block{Kind: kindTableRows, Key: w.key, Meta: w.task.Block().Meta, Columns: w.cells.Flush(set.With("id", ids.Concat(known)))}

@@ -74,8 +74,24 @@ type reportNodeRows struct{}
 func (reportNodeRows) Run(t *flow.Task) error {
 	counts := wholeExtent(t).Statistics
 	counted(t, map[string]int64{"node_rows": counts["node_rows"], "repeated_node_rows": counts["node_rows"] - counts["listed"]})
-	if counts["listed"] > 0 && counts["linked"] == 0 && planOf(t).Edges > 0 {
-		fact{Warnings: []string{"the node table shares no id with the edges (is --id the right column?)"}}.emit(t)
+	listed, linked := map[string]int64{}, map[string]int64{}
+	for _, b := range t.Side(kindExtent) {
+		e := flow.MetaOf[extent](b)
+		listed[e.Type], linked[e.Type] = listed[e.Type]+e.Statistics["listed"], linked[e.Type]+e.Statistics["linked"]
+	}
+	p := planOf(t)
+	for _, space := range p.Spaces {
+		if listed[space.Type] > 0 && linked[space.Type] == 0 && p.Edges > 0 {
+			fact{Warnings: []string{nodeTableOf(space.Type) + " shares no id with the edges (is --id the right column?)"}}.emit(t)
+		}
 	}
 	return nil
+}
+
+// nodeTableOf words the table of a node type for a message.
+func nodeTableOf(nodeType string) string {
+	if nodeType == "" {
+		return "the node table"
+	}
+	return "the node table of " + nodeType
 }

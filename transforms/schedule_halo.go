@@ -63,11 +63,12 @@ type countCopies struct{}
 
 func (countCopies) Run(t *flow.Task) error {
 	copies, ends := map[int64]int64{}, []table.Column{{Select: "owner", Kind: table.Integer}, {Select: "part", Kind: table.Integer}}
-	err := flow.MetaOf[storedFile](t.Block()).read(t, ends, func(c table.Chunk) {
+	err := flow.MetaOf[storedFile](t.Block()).read(t, ends, func(c table.Chunk) error {
 		parts := arr.Values[int64](c.Columns[1])
 		for i, owner := range arr.Values[int64](c.Columns[0]) {
 			copies[owner<<32|parts[i]]++
 		}
+		return nil
 	})
 	if err == nil {
 		pairs, nodes := sortedCounts(copies)

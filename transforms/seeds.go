@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
+	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -14,18 +14,21 @@ import (
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/times"
 	"github.com/hopmill/hopmill/io/table"
 )
 
-func init() { flow.Register(findSeeds{}, listSeeds{}) }
+func init() { flow.Register(listSeedTable{}, findSeeds{}, listSeeds{}) }
 
-// Seeds is a handle on one or more splits, each an ordered list of distinct nodes of a graph.
+// Seeds is a handle on one or more splits, each an ordered list of distinct nodes
+// of a graph, or in a timed graph of distinct pairs of node and time.
 type Seeds struct {
 	lineage
 	blocks, counts, splits beam.PCollection
 	// For seeds that were read from tables: blocks of kindMembers, and the splits' names, the training one first.
-	members beam.PCollection
-	names   []string
+	members  beam.PCollection
+	names    []string
+	nodeType string // as it was named
 }
 
 // SeedTable is a table of node ids: a file, folder or glob.
@@ -44,13 +47,20 @@ type SeedParams struct {
 	// are recognized, NodeID first among them, and a table of one column gives that.
 	ID     string `json:"id,omitempty"`
 	NodeID string `json:"-"`
+	// Type names the seeds' node type. The default is the only one, or the only one with a label.
+	Type string `json:"type,omitempty"`
+	// Time holds each seed's time, which a timed graph needs. The default is the
+	// name of the edges' column, a usual name, or without a header the next column.
+	Time string `json:"time,omitempty"`
+	// TimeUnit is as in [EdgeParams]. The default is that of the edges.
+	TimeUnit string `json:"time_unit,omitempty"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
 
 // Validate names every field that is wrong.
 func (p SeedParams) Validate() error {
-	errs := []error{prefixed(p.Text, "seed-").Validate()}
+	errs := []error{prefixed(p.Text, "seed-").Validate(), times.CheckUnit(p.TimeUnit)}
 	if len(p.Tables) == 0 || len(p.Tables) > maxSplits {
 		return fmt.Errorf("there are %d seed tables, outside 1 to %d", len(p.Tables), maxSplits)
 	}
@@ -87,11 +97,7 @@ func (p SeedParams) names() (names []string) {
 }
 
 func (p SeedParams) column() table.Column {
-	c := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--seed-id"}
-	if _, err := strconv.Atoi(p.NodeID); err != nil && p.NodeID != "" {
-		c.Usual = append([]string{p.NodeID}, usualIDs...)
-	}
-	return c
+	return table.Column{Select: p.ID, Usual: usualAfter(p.NodeID, usualIDs), Position: 1, Flag: "--seed-id"}
 }
 
 // ReadSeeds reads tables of node ids, and finds them in the graph. A repeated
@@ -100,18 +106,18 @@ func (p SeedParams) column() table.Column {
 func ReadSeeds(s beam.Scope, g Graph, p SeedParams) Seeds {
 	b := g.env.stages(s, "ReadSeeds", p.Validate())
 	p = p.withDefaults()
-	seeds := Seeds{lineage: lineage{env: g.env}, names: p.names()}
+	seeds := Seeds{lineage: lineage{env: g.env}, names: p.names(), nodeType: p.Type}
 	var blocks []beam.PCollection
 	for i, t := range p.Tables {
 		list := listTable{Role: "seeds", Table: i, Source: features.Source{Path: t.Path, Keys: []table.Column{p.column()}, Text: prefixed(p.Text, "seed-")}}
 		if i == 0 {
 			list.Job = job("seeds", p)
 		}
-		rows := list.read(b)
+		rows := readListed(b, b.Once(listSeedTable{list, p.Time, p.TimeUnit}, g.schema))
 		seeds.lineage, blocks = seeds.and(rows.listed), append(blocks, rows.blocks)
 	}
 	rows := flow.Flatten(b.Scope, blocks...)
-	found := b.ByKey(findSeeds{}, []beam.PCollection{g.nodes, b.Each(askShards{}, rows, g.plan).Only(kindQuestion)})
+	found := b.ByKey(findSeeds{}, []beam.PCollection{g.nodes, b.Each(askShards{Type: p.Type, Seeds: true}, rows, g.plan).Only(kindQuestion)})
 	seeds.members = found.Only(kindMembers)
 	listed := b.ByKey(listSeeds{seeds.names}, []beam.PCollection{rows, found.Only(kindAnswer)}, g.extents)
 	seeds.blocks, seeds.lineage = listed.Only(kindSeeds), seeds.and(found, listed)
@@ -120,7 +126,28 @@ func ReadSeeds(s beam.Scope, g Graph, p SeedParams) Seeds {
 	return seeds
 }
 
+// listSeedTable opens a table of seeds, with times if the graph has them.
+type listSeedTable struct {
+	List           listTable
+	Time, TimeUnit string
+}
+
+func (l listSeedTable) Run(t *flow.Task) error {
+	g, list := graphSchemaOf(t), l.List
+	if err := list.addTime(g, l.Time, l.TimeUnit, "--seed-time"); err != nil {
+		return err
+	}
+	err := list.Run(t)
+	if err != nil && g.Timed {
+		if _, idErr := table.Open(t.Context(), list.Path, l.List.Keys, list.Text); idErr == nil {
+			return fmt.Errorf("%w; the graph has times, so each seed needs one, before which it sees edges", err)
+		}
+	}
+	return err
+}
+
 // kindMembers gives for each node of a shard, its Key, the first seed table that lists it ("table"), counted from 1, or 0.
+// Its scope is the shard's node type.
 const kindMembers flow.Kind = "members"
 
 // findSeeds answers the blocks of seeds that ask a shard.
@@ -129,19 +156,51 @@ type findSeeds struct{}
 func (findSeeds) Run(t *flow.Task) error {
 	known := t.Input(kindNodes)[0].Get("id")
 	seen, first, shared := make([]int32, known.Len()), make([]int32, known.Len()), int64(0)
+	seenAt := map[timedSeed]int32{}
 	for _, q := range t.Input(kindQuestion) {
-		ranks, inOthers := findOnce(known, q, seen)
+		var (
+			ranks    []int32
+			inOthers int64
+		)
+		if q.Get("time") == nil {
+			ranks, inOthers = findOnce(known, q, seen)
+		} else {
+			ranks, inOthers = findOnceAtEachTime(known, q, seenAt)
+		}
 		for _, rank := range ranks {
 			if rank >= 0 {
-				first[rank] = cmp.Or(first[rank], seen[rank])
+				first[rank] = cmp.Or(first[rank], int32(q.Seq>>tableShift)+1)
 			}
 		}
 		shared += inOthers
 		answer(t, q, columns.Of("rank", arr.Of(ranks)))
 	}
 	counted(t, map[string]int64{"seeds_in_several_splits": shared})
-	t.Emit(flow.Block{Kind: kindMembers, Key: t.Block().Key, Columns: columns.Of("table", arr.Of(first))})
+	t.Emit(flow.Block{Kind: kindMembers, Key: t.Block().Key, Meta: t.Input(kindNodes)[0].Meta, Columns: columns.Of("table", arr.Of(first))})
 	return nil
+}
+
+type timedSeed struct {
+	rank int32
+	time int64
+}
+
+// findOnceAtEachTime is [findOnce] for pairs of node and time.
+func findOnceAtEachTime(known arrow.Array, question flow.Block, seen map[timedSeed]int32) (ranks []int32, inOtherTables int64) {
+	ranks, table := ids.Find(known, question.Get("id")), int32(question.Seq>>tableShift)+1
+	for i, time := range arr.Values[int64](question.Get("time")) {
+		seed := timedSeed{ranks[i], time}
+		switch last := seen[seed]; {
+		case seed.rank == unknownID:
+			continue
+		case last == table:
+			ranks[i] = repeatedID
+		case last != 0:
+			inOtherTables++
+		}
+		seen[seed] = table
+	}
+	return ranks, inOtherTables
 }
 
 // listSeeds turns a block of rows into seeds.
@@ -151,17 +210,17 @@ func (l listSeeds) Run(t *flow.Task) error {
 	b := t.Input(kindTableRows)[0]
 	indexes := indexesOf(t, b.Get("id").Len(), boundsOf(t))
 	isPart := flow.MetaOf[extent](t.Side(kindExtent)[0]).Part != nil
-	seeds, others := indexes[:0], 0
+	seeds, kept, others := indexes[:0], []int32(nil), 0
 	for i, index := range indexes {
 		if index == unknownID && isPart {
 			others++
 		} else if index == unknownID {
 			return fmt.Errorf("%s: seed %q is not in the graph (a node without edges needs a row in --nodes)", placeOf(b, i), ids.Format(b.Get("id"), i))
 		} else if index != repeatedID {
-			seeds = append(seeds, index)
+			seeds, kept = append(seeds, index), append(kept, int32(i))
 		}
 	}
 	counted(t, map[string]int64{"repeated_seeds": int64(len(indexes) - len(seeds) - others), "seeds_of_other_parts": int64(others)})
-	emitSeeds(t, l.Names[b.Key>>tableShift], b.Key, seeds)
+	emitTimedSeeds(t, l.Names[b.Key>>tableShift], b.Key, seeds, arr.Take(b.Get("time"), kept))
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
@@ -24,7 +26,8 @@ const (
 )
 
 const (
-	// kindSeeds is a run of seeds ("index"), with its split's name as Meta. Within a split, keys follow their order.
+	// kindSeeds is a run of seeds ("index", and "time" if a timed graph read them from
+	// tables), with its split's name as Meta. Within a split, keys follow their order.
 	kindSeeds flow.Kind = "seeds"
 	// kindSeedCount holds a dataset.Split for each such run as its Meta, and has its Key.
 	kindSeedCount flow.Kind = "seed-count"
@@ -33,8 +36,12 @@ const (
 )
 
 func emitSeeds(t *flow.Task, split string, key int64, indexes []int64) {
+	emitTimedSeeds(t, split, key, indexes, nil)
+}
+
+func emitTimedSeeds(t *flow.Task, split string, key int64, indexes []int64, times arrow.Array) {
 	t.Emit(flow.Block{Kind: kindSeedCount, Key: key, Meta: flow.JSON(dataset.Split{Name: split, Seeds: int64(len(indexes))})})
-	t.Emit(flow.Block{Kind: kindSeeds, Key: key, Meta: flow.JSON(split), Columns: columns.Of("index", arr.Of(indexes))})
+	t.Emit(flow.Block{Kind: kindSeeds, Key: key, Meta: flow.JSON(split), Columns: columns.Of("index", arr.Of(indexes)).With("time", times)})
 }
 
 // compareSplits puts the training split first, and the others by name.

@@ -1,8 +1,10 @@
 package transforms
 
 import (
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -21,7 +23,7 @@ const kindRows flow.Kind = "rows"
 
 // write makes a file of each block.
 func write(b flow.Builder, l lineage, table string, rows beam.PCollection) Receipts {
-	return Receipts{l.and(b.Each(writeRows{table}, rows)), table}
+	return Receipts{l.and(b.Each(writeRows{Table: table}, rows)), table}
 }
 
 // writeByNode writes a table in index order: each node's id, and then the columns of
@@ -76,7 +78,7 @@ func (f stagedFile) createRecord(t *flow.Task, record arrow.Record, opts pqwrite
 // stageRows creates a Parquet file of a table.
 func stageRows(t *flow.Task, table string, rows columns.Set) (stagedFile, error) {
 	record := rows.Record()
-	if table == tableNodes {
+	if table == tableNodes || strings.HasPrefix(table, tableNodes+"_") {
 		record = rows.Record("label", "split")
 	}
 	return stagedFile{Table: table}.createRecord(t, record, pqwrite.Options{Codec: "snappy"})
@@ -87,9 +89,15 @@ func stageShard(t *flow.Task, shard columns.Set) (stagedFile, error) {
 	return stagedFile{Table: tableGraph, File: dataset.File{Rows: int64(shard.Get("id").Len())}}.create(t, ".arrows", shard.Write)
 }
 
-type writeRows struct{ Table string }
+type writeRows struct {
+	Table  string
+	Scoped bool // blocks may have a scope, and each scope is a table
+}
 
 func (w writeRows) Run(t *flow.Task) error {
+	if w.Scoped {
+		w.Table = scoped(w.Table, scopeOf(t.Block()))
+	}
 	f, err := stageRows(t, w.Table, t.Block().Columns)
 	return f.emitUnless(t, err)
 }
@@ -104,6 +112,9 @@ func (writeShard) Run(t *flow.Task) error {
 type writeWithIDs struct{ Table string }
 
 func (w writeWithIDs) Run(t *flow.Task) error {
+	if scopeOf(t.Input(kindNodes)[0]) != "" {
+		return fmt.Errorf("the graph has node types, so the ids of the table %q would be ambiguous", w.Table)
+	}
 	blocks := t.Inputs()
 	values := blocks[slices.IndexFunc(blocks, func(b flow.Block) bool { return b.Kind != kindNodes })]
 	f, err := stageRows(t, w.Table, append(columns.Of("id", t.Input(kindNodes)[0].Get("id")), values.Columns...))

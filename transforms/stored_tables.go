@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -20,6 +21,7 @@ func init() { flow.Register(copyStored{}, loadFeatures{}, loadSeeds{}) }
 
 // tableSource is a table of a graph: blocks of kindRows, or the files of a
 // prepared graph, which are read only as far as they are needed, or neither.
+// In a typed graph it stands for a table in each scope.
 type tableSource struct{ rows, files beam.PCollection }
 
 // storedFile is the Meta of a block that stands for a file of a prepared graph.
@@ -30,6 +32,16 @@ type storedFile struct {
 	Features   bool          // whether it has them
 	Undirected bool          // whether its graph is
 	Part       *dataset.Part `json:",omitempty"`
+	// Scope is the node type or the edge table that it belongs to. The block's Kind leaves that out.
+	Scope string `json:",omitempty"`
+	// Relations counts those of its graph, and Timed says whether that is.
+	Relations int  `json:",omitempty"`
+	Timed     bool `json:",omitempty"`
+}
+
+// places words where the rows of a chunk stand.
+func (f storedFile) places(c table.Chunk) func(int) string {
+	return func(i int) string { return fmt.Sprintf("%s: row %d", f.Path, c.Row(i)) }
 }
 
 // check reads the file, and compares it with the manifest.
@@ -42,13 +54,13 @@ func (f storedFile) check(t *flow.Task) error {
 	return err
 }
 
-func (f storedFile) read(t *flow.Task, columns []table.Column, fn func(table.Chunk)) error {
+func (f storedFile) read(t *flow.Task, columns []table.Column, fn func(table.Chunk) error) error {
 	if err := f.check(t); err != nil {
 		return err
 	}
 	opened, err := table.Open(t.Context(), f.Path, columns, table.Options{})
 	for i := 0; err == nil && i < len(opened.Splits); i++ {
-		err = opened.Splits[i].Read(t.Context(), func(c table.Chunk) error { fn(c); return nil })
+		err = opened.Splits[i].Read(t.Context(), fn)
 	}
 	return err
 }
@@ -58,7 +70,7 @@ func (s tableSource) write(b flow.Builder, l lineage, name string) Receipts {
 	case s.files.IsValid():
 		return Receipts{l.and(b.Each(copyStored{}, s.files)), name}
 	case s.rows.IsValid():
-		return write(b, l, name, s.rows)
+		return Receipts{l.and(b.Each(writeRows{Table: name, Scoped: true}, s.rows)), name}
 	}
 	return Receipts{l, name}
 }
@@ -71,7 +83,7 @@ func (copyStored) Run(t *flow.Task) error {
 	if err := from.check(t); err != nil {
 		return err
 	}
-	f := stagedFile{Table: string(t.Block().Kind), File: dataset.File{Rows: from.Rows}}
+	f := stagedFile{Table: scoped(string(t.Block().Kind), from.Scope), File: dataset.File{Rows: from.Rows}}
 	return f.write(t, path.Ext(from.Path), func(w io.Writer) error { return store.CopyTo(t.Context(), w, from.Path) })
 }
 
@@ -89,14 +101,18 @@ type loadFeatures struct{ Table string }
 
 func (l loadFeatures) Run(t *flow.Task) error {
 	b := t.Block()
+	if b.Kind == kindRows && scopeOf(b) != "" || b.Kind != kindRows && flow.MetaOf[storedFile](b).Scope != "" {
+		return errors.New("each type of a typed graph has features of its own, so they stay in their tables (leave out --inline-features)")
+	}
 	if b.Kind != kindRows {
 		f, key := flow.MetaOf[storedFile](b), map[string]string{tableNodes: "index", tableEdgeFeatures: "edge_id"}[l.Table]
 		if !f.Features {
 			return nil
 		}
 		var rows featureRows
-		err := f.read(t, []table.Column{{Select: key, Kind: table.Integer}, {Select: "features", Kind: table.Numbers}}, func(c table.Chunk) {
+		err := f.read(t, []table.Column{{Select: key, Kind: table.Integer}, {Select: "features", Kind: table.Numbers}}, func(c table.Chunk) error {
 			rows = featureRows{mem.Append(rows.ids, arr.Values[int64](c.Columns[0])), mem.Append(rows.values, arr.Convert[float32](arr.Items[float64](c.Columns[1])))}
+			return nil
 		})
 		if err != nil {
 			return err
@@ -114,15 +130,24 @@ type loadSeeds struct{}
 
 func (loadSeeds) Run(t *flow.Task) error {
 	var (
-		split   string
-		indexes []int64
+		split          string
+		indexes, times []int64
 	)
-	columns := []table.Column{{Select: "split", Kind: table.Text}, {Select: "index", Kind: table.Integer}}
-	err := flow.MetaOf[storedFile](t.Block()).read(t, columns, func(c table.Chunk) {
-		split, indexes = strings.Clone(c.Columns[0].ValueStr(0)), mem.Append(indexes, arr.Values[int64](c.Columns[1]))
+	f, columns := flow.MetaOf[storedFile](t.Block()), []table.Column{{Select: "split", Kind: table.Text}, {Select: "index", Kind: table.Integer}}
+	if timed := append(columns, table.Column{Select: "time", Kind: table.Integer}); f.Timed {
+		// Seeds from a split column or from ratios have none.
+		if _, err := table.Open(t.Context(), f.Path, timed, table.Options{}); err == nil {
+			columns = timed
+		}
+	}
+	err := f.read(t, columns, func(c table.Chunk) error {
+		if split, indexes = strings.Clone(c.Columns[0].ValueStr(0)), mem.Append(indexes, arr.Values[int64](c.Columns[1])); len(c.Columns) > 2 {
+			times = mem.Append(times, arr.Values[int64](c.Columns[2]))
+		}
+		return nil
 	})
 	if err == nil && len(indexes) > 0 {
-		emitSeeds(t, split, t.Block().Key, indexes)
+		emitTimedSeeds(t, split, t.Block().Key, indexes, copyOf(times))
 	}
 	return err
 }

@@ -40,17 +40,19 @@ type Receipts struct {
 func (r Receipts) Table() string { return r.table }
 
 // WriteNodes writes the table "nodes", in index order: index, id, in_degree, and
-// any features, label and split.
+// any train_in_degree, features, label and split. A typed graph has "nodes_TYPE" for each type.
 func WriteNodes(s beam.Scope, g Graph) Receipts {
 	return g.nodeTable.write(g.env.stages(s, "WriteNodes"), g.lineage, tableNodes)
 }
 
 // WriteEdgeFeatures writes the table "edge_features", in order of edge id, if the graph has any.
+// A typed graph has "edge_features_TABLE" for each edge table with features.
 func WriteEdgeFeatures(s beam.Scope, g Graph) Receipts {
 	return g.edgeFeatures.write(g.env.stages(s, "WriteEdgeFeatures"), g.lineage, tableEdgeFeatures)
 }
 
-// WriteSeeds writes the table "seeds", split and index, if the graph has splits. [ReadGraph] finds them there.
+// WriteSeeds writes the table "seeds", split, index and any time, if the graph has splits.
+// [ReadGraph] finds them there.
 func WriteSeeds(s beam.Scope, g Graph) Receipts {
 	b := g.env.stages(s, "WriteSeeds")
 	if g.seeds == nil {
@@ -76,17 +78,17 @@ func WriteBatches(s beam.Scope, batches Batches) Receipts {
 	return Receipts{batches.and(planned).and(sampled...), tableBatches}
 }
 
-// WriteEdges writes the table "edges": edge_id, src, dst and any weight, with
-// the user's ids, in row order.
+// WriteEdges writes the table "edges": edge_id, src, dst and any weight, time,
+// relation and split, with the user's ids, in row order.
 func WriteEdges(s beam.Scope, e Edges) Receipts {
-	b := e.env.stages(s, "WriteEdges")
+	b := e.env.stages(s, "WriteEdges", e.single())
 	none := b.Once(noEdges{}, e.tallies).Only(kindRows)
 	return write(b, e.lineage, tableEdges, flow.Flatten(b.Scope, e.rows(b), none))
 }
 
 // WriteIndexedEdges writes the table "indexed_edges": edge_id, src_index,
-// dst_index and any weight. These are the graph's edges, after reversal and
-// cleaning, ordered by destination and then edge id.
+// dst_index and any weight, relation, time and split. These are the graph's edges,
+// after reversal and cleaning, ordered by destination, relation, time and edge id.
 func WriteIndexedEdges(s beam.Scope, g Graph) Receipts {
 	b := g.env.stages(s, "WriteIndexedEdges")
 	return write(b, g.lineage, tableIndexedEdges, b.Each(listShardEdges{}, g.shards).Only(kindRows))
@@ -109,7 +111,8 @@ func (listShardEdges) Run(t *flow.Task) error {
 		}
 	}
 	t.Pass(flow.Block{Kind: kindRows, Key: t.Block().Key, Columns: columns.Of("edge_id", arr.Of(arr.Int64s(s.EdgeID))).
-		With("src_index", arr.Of(arr.Int64s(s.Row))).With("dst_index", arr.Of(dst)).With("weight", s.Weight)})
+		With("src_index", arr.Of(arr.Int64s(s.Row))).With("dst_index", arr.Of(dst)).With("weight", s.Weight).
+		With("relation", s.Relation).With("time", s.Time).With("split", edgeSplitNames(s.Split))})
 	return nil
 }
 
@@ -132,7 +135,9 @@ func (listSplitSeeds) Run(t *flow.Task) error {
 	b := t.Block()
 	name := flow.MetaOf[string](b)
 	place := int64(slices.Index(splitNames(splitsOf(t)), name))
-	t.Pass(seedRows(place<<tableShift|b.Key&(1<<tableShift-1), name, b.Get("index")))
+	rows := seedRows(place<<tableShift|b.Key&(1<<tableShift-1), name, b.Get("index"))
+	rows.Columns = rows.Columns.With("time", b.Get("time"))
+	t.Pass(rows)
 	return nil
 }
 

@@ -52,7 +52,7 @@ func WriteParts(s beam.Scope, p Partition, h HaloParams) Receipts {
 	if g.seeds != nil {
 		sides = append(sides, g.seeds.splits, g.seeds.blocks)
 	}
-	listed := b.Once(listParts{p.params.Parts, h})
+	listed := b.Once(listParts{p.params.Parts, h}, g.schema)
 	return Receipts{p.and(listed, b.Spread(writePart{p.params.Parts, h}, listed.Only(kindPart), sides...)), tableHalo}
 }
 
@@ -65,6 +65,9 @@ type listParts struct {
 }
 
 func (l listParts) Run(t *flow.Task) error {
+	if g := graphSchemaOf(t); g.Timed || g.Links || g.NodeTypes != nil {
+		return errors.New("the parts' own graphs hold no types, times or links, and this graph has some (leave out --halo, or build the graph without them)")
+	}
 	fact{Job: job("halo", l.Halo)}.emit(t)
 	t.Expect(phaseWrite, int64(l.Parts))
 	for part := range l.Parts {

@@ -26,14 +26,28 @@ func addInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.StringVar(&j.EdgeParams.Dst, "dst", "", "destination `COLUMN` (default: a usual name, or 2)")
 	f.StringVar(&j.EdgeParams.Weight, "weight", "", "`COLUMN` of weights for draws to follow")
 	f.StringVar(&j.EdgeParams.EdgeID, "edge-id-column", "", "`COLUMN` of integer edge ids (default: the row's 0-based position)")
+	f.StringVar(&j.EdgeParams.Time, "time", "", "`COLUMN` of times: integers, fractional seconds, timestamps or ISO dates")
+	f.StringVar(&j.EdgeParams.TimeUnit, "time-unit", "", "what bare numbers count since 1970, to mix them with timestamps: `s|ms|us|ns`")
 	f.StringVar(&j.NodeParams.ID, "id", "", "id `COLUMN` of the node table (default: a usual name, or 1)")
 	f.BoolVar(&j.GraphParams.Undirected, "undirected", false, "add each edge's reverse")
 	f.BoolVar(&j.GraphParams.Dedupe, "dedupe", false, "keep one edge for each ordered pair of nodes")
 	f.BoolVar(&j.GraphParams.DropLoops, "drop-loops", false, "leave out edges from a node to itself")
+	addTypeFlags(f, j)
 	addTextFlags(f, "", "edge", &j.EdgeParams.Text)
 	addTextFlags(f, "node-", "node", &j.NodeParams.Text)
 	f.Var((*byteSize)(&j.Memory), "memory", "budget of each worker, such as 2GiB (default: 3/4 of the machine or container)")
 	f.Var(positive(&j.Shards), "shards", "ranges of nodes to cut the graph into (default: by its size and --memory)")
+}
+
+// addTypeFlags adds the flags that make one edge table a typed graph.
+func addTypeFlags(f *pflag.FlagSet, j *pipeline.Job) {
+	p := &j.EdgeParams
+	f.StringVar(&p.SrcType, "src-type", "", "node type of the sources, which has ids of its own (`NAME`)")
+	f.StringVar(&p.DstType, "dst-type", "", "node type of the destinations (`NAME`)")
+	f.StringVar(&j.NodeParams.Type, "node-type", "", "node type of the node table (`NAME`; default: the only one)")
+	f.StringVar(&p.Relation, "relation", "", "`NAME` of the edge table's relation (default: SRCTYPE_to_DSTTYPE)")
+	f.StringVar(&p.RelationColumn, "relation-column", "", "`COLUMN` that names each edge's relation")
+	f.BoolVar(&p.Reverse, "reverse", false, "add for each relation one that runs back, named rev_NAME")
 }
 
 func addTextFlags(f *pflag.FlagSet, prefix, what string, text *table.Options) {
@@ -55,10 +69,15 @@ func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.StringVar(&p.DuplicateNodes, "duplicate-nodes", "", "for an id with two rows: `fail|first` (default fail)")
 	f.Var((*seedTables)(&j.Seeds.Tables), "seeds", "table of seeds' ids; repeat it with names for splits (default: all nodes)")
 	f.StringVar(&j.Seeds.ID, "seed-id", "", "id `COLUMN` of the seed tables (default: as --id, a usual name, or the only one)")
+	f.StringVar(&j.Seeds.Time, "seed-time", "", "time `COLUMN` of the seed tables (default: as --time, or a usual name)")
+	f.StringVar(&p.SeedType, "seed-type", "", "node type of the seeds and splits (`NAME`; default: the only one, or the one with a label)")
 	addTextFlags(f, "seed-", "seed", &j.Seeds.Text)
 	f.StringVar(&j.NodeParams.SplitColumn, "split-column", "", "node table `COLUMN` that names each node's split")
 	f.Float64SliceVar(&p.Ratios, "ratios", nil, "split the labeled nodes into train, valid and test by these `SHARES`")
 	f.StringVar(&p.TrainSplit, "train-split", "", "`NAME` of the split that trains (default train)")
+	f.BoolVar(&j.EdgeParams.Links, "links", false, "make the edge table's rows targets of link prediction")
+	f.StringVar(&j.EdgeParams.SplitColumn, "edge-split-column", "", "edge table `COLUMN` that says train, valid or test; implies --links")
+	f.StringVar(&j.EdgeParams.Splits, "splits", "", "splits of the edges that hopmill split wrote (`DIR`); implies --links")
 	f.StringVar(&j.Like, "like", "", "for inference, take columns, encodings, classes and sampling flags from this dataset (`DIR`)")
 	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
 }

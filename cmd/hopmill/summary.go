@@ -18,7 +18,7 @@ func summary(d *dataset.Dataset) string {
 		lines = append(lines, fmt.Sprintf("  %s in %s, with %s", count(seeds, "seed", "seeds"),
 			count(d.Tables["batches"].Rows, "batch", "batches"), count(d.Statistics["sampled_edges"], "sampled edge", "sampled edges")))
 	}
-	lines = slices.Concat(lines, learningLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
+	lines = slices.Concat(lines, typeLines(d), learningLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
 	if shards, ok := d.Statistics["shards"]; ok && d.Execution.Memory > 0 {
 		line := fmt.Sprintf("  %s for a budget of %s", count(shards, "shard", "shards"), humanize.IBytes(uint64(d.Execution.Memory)))
 		if d.Partition != nil {
@@ -39,6 +39,26 @@ func summary(d *dataset.Dataset) string {
 			count(int64(len(table.Files)), "file", "files"), humanize.IBytes(uint64(size))))
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// typeLines describe the node types, the times and the links.
+func typeLines(d *dataset.Dataset) (lines []string) {
+	for _, t := range d.NodeTypes {
+		line := fmt.Sprintf("  %s: %s with %s ids", t.Name, count(t.NumNodes, "node", "nodes"), t.IDType)
+		for _, more := range learningLines(&dataset.Dataset{Manifest: dataset.Manifest{NodeFeatures: t.Features, Label: t.Label}}) {
+			line += ", " + strings.TrimSpace(more)
+		}
+		lines = append(lines, line)
+	}
+	if t := d.Time; t != nil && t.Unit == "" {
+		lines = append(lines, "  times are the table's own integers")
+	} else if t != nil {
+		lines = append(lines, "  times are in nanoseconds")
+	}
+	if n, ok := d.Statistics["links"]; ok {
+		lines = append(lines, "  "+count(n, "link", "links")+" to predict")
+	}
+	return lines
 }
 
 // learningLines describe the features, label and splits.
@@ -76,6 +96,10 @@ func graphLine(d *dataset.Dataset) string {
 		return count(d.NumEdges, "edge", "edges")
 	}
 	line := fmt.Sprintf("%s with %s ids, %s", count(d.NumNodes, "node", "nodes"), d.IDType, count(edges, "edge", "edges"))
+	if d.NodeTypes != nil {
+		line = fmt.Sprintf("%s of %s, %s of %s", count(d.NumNodes, "node", "nodes"), count(int64(len(d.NodeTypes)), "type", "types"),
+			count(edges, "edge", "edges"), count(int64(len(d.Relations)), "relation", "relations"))
+	}
 	if edges != d.NumEdges {
 		line += " from " + count(d.NumEdges, "row", "rows")
 	}

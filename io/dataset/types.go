@@ -44,3 +44,14 @@ type Time struct {
 	// Column is the name or position by which the edges' times were read.
 	Column string `json:"column"`
 }
+
+// NodeTables returns the names of the tables of nodes, in index order.
+func (m *Manifest) NodeTables() (names []string) {
+	if len(m.NodeTypes) == 0 {
+		return []string{"nodes"}
+	}
+	for _, t := range m.NodeTypes {
+		names = append(names, "nodes_"+t.Name)
+	}
+	return names
+}

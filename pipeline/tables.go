@@ -1,0 +1,130 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/transforms"
+)
+
+// EdgeTable is one of the edge tables of a typed graph: a relation, or several that a column tells apart.
+type EdgeTable struct {
+	// Path is a file, folder or glob.
+	Path string `json:"path"`
+	transforms.EdgeParams
+}
+
+// NodeTable is the table of one node type. A type needs none.
+type NodeTable struct {
+	// Path is a file, folder or glob.
+	Path string `json:"path"`
+	transforms.NodeParams
+}
+
+// edgeTables returns all the job's edge tables.
+func (j Job) edgeTables() []EdgeTable {
+	if j.Edges == "" {
+		return j.EdgeTables
+	}
+	return append([]EdgeTable{{j.Edges, j.EdgeParams}}, j.EdgeTables...)
+}
+
+// nodeTables returns all the job's node tables.
+func (j Job) nodeTables() []NodeTable {
+	if j.Nodes == "" {
+		return j.NodeTables
+	}
+	return append([]NodeTable{{j.Nodes, j.NodeParams}}, j.NodeTables...)
+}
+
+// someEdges reports whether the parameters of any edge table pass a test, be its path given or not.
+func (j Job) someEdges(test func(transforms.EdgeParams) bool) bool {
+	return test(j.EdgeParams) || slices.ContainsFunc(j.EdgeTables, func(t EdgeTable) bool { return test(t.EdgeParams) })
+}
+
+// someNodes is [Job.someEdges] for node tables.
+func (j Job) someNodes(test func(transforms.NodeParams) bool) bool {
+	return test(j.NodeParams) || slices.ContainsFunc(j.NodeTables, func(t NodeTable) bool { return test(t.NodeParams) })
+}
+
+func (j Job) typed() bool { return j.someEdges(transforms.EdgeParams.Typed) }
+
+func (j Job) hasLinks() bool {
+	return j.someEdges(func(p transforms.EdgeParams) bool { return p.Links || p.SplitColumn != "" || p.Splits != "" })
+}
+
+// buildGraph reads the job's tables into a graph.
+func (j Job) buildGraph(s beam.Scope) transforms.Graph {
+	var (
+		edges []transforms.Edges
+		nodes []transforms.Nodes
+	)
+	for _, t := range j.nodeTables() {
+		nodes = append(nodes, transforms.ReadNodes(s, j.env(), t.Path, t.NodeParams))
+	}
+	if nodes != nil {
+		j.GraphParams.Nodes = new(transforms.MergeNodes(nodes[0], nodes[1:]...))
+	}
+	for _, t := range j.edgeTables() {
+		edges = append(edges, transforms.ReadEdges(s, j.env(), t.Path, t.EdgeParams))
+	}
+	return transforms.BuildGraph(s, transforms.MergeEdges(edges[0], edges[1:]...), j.GraphParams)
+}
+
+// validateTables checks each table's parameters, and that they make one graph.
+func (j Job) validateTables() error {
+	var (
+		edges    []transforms.EdgeParams
+		nodes    []transforms.NodeParams
+		seedType *string
+	)
+	if j.Graph != "" { // the unit is then for the seeds
+		j.EdgeParams.TimeUnit = ""
+	}
+	errs := []error{j.EdgeParams.Validate(), j.NodeParams.Validate()}
+	for i, t := range j.EdgeTables {
+		errs = append(errs, inTable("edge", i, t.Path, t.Validate()))
+	}
+	for i, t := range j.NodeTables {
+		errs = append(errs, inTable("node", i, t.Path, t.Validate()))
+	}
+	for _, t := range j.edgeTables() {
+		edges = append(edges, t.EdgeParams)
+	}
+	for _, t := range j.nodeTables() {
+		nodes = append(nodes, t.NodeParams)
+	}
+	if j.splitSources() > 0 {
+		seedType = new(j.seedParams().Type)
+	}
+	if err := errors.Join(errs...); err != nil || edges == nil {
+		return err
+	}
+	return transforms.ValidateTables(edges, nodes, j.GraphParams, seedType)
+}
+
+func inTable(kind string, i int, path string, err error) error {
+	if path == "" {
+		err = errors.Join(err, errors.New("no path is given"))
+	}
+	if err != nil {
+		return fmt.Errorf("%s table %d: %w", kind, i+1, err)
+	}
+	return nil
+}
+
+// refuseTypes keeps a typed graph from the jobs whose results go by id alone.
+func (j Job) refuseTypes(typed bool) error {
+	switch {
+	case !typed:
+		return nil
+	case j.Like != "":
+		return errors.New("--like does not apply to a typed graph")
+	case j.Sample == nil && j.Prepare == nil:
+		return errors.New("the graph has node types and relations, so its ids would be ambiguous here: it can only be prepared and sampled")
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package transforms
+
+import (
+	"sync"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/times"
+	"github.com/hopmill/hopmill/internal/weights"
+)
+
+// kindEdges is a run of edges whose ends are codes, so that all work on edges
+// is on int32 and only the distinct ids are ever compared or exchanged.
+//
+//	id        the block's distinct ids, of any id type
+//	dst_id    if the ends have two node types, those of the destinations
+//	src, dst  places in those
+//
+// These are there if the user gave them:
+//
+//	edge_id
+//	weight            of any type of weights
+//	split             uint8
+//	relation          places in relation_name
+//	time, billionths  a times.Run, whose survey is the Meta
+//
+// Keys are unique and follow row order.
+const kindEdges flow.Kind = "edges"
+
+const (
+	blockRows    = 1 << 20
+	blockIDBytes = 64 << 20 // ends a block of long strings early
+)
+
+// edgeWriter collects edges into blocks, and emits each with its tally.
+type edgeWriter struct {
+	task     *flow.Task
+	key      int64
+	twoTypes bool
+
+	ids, dstIDs, relations ids.Dictionary
+	idBytes                int
+	src, dst, relation     []int32
+	edgeID                 []int64
+	weight                 []arrow.Array
+	split                  []uint8
+	time                   times.Run
+}
+
+var edgeWriters = sync.Pool{New: func() any { return new(edgeWriter) }}
+
+func newEdgeWriter(t *flow.Task, firstKey int64) *edgeWriter {
+	w := edgeWriters.Get().(*edgeWriter)
+	w.task, w.key, w.twoTypes = t, firstKey, false
+	return w
+}
+
+// add copies edges without times, splits or relations.
+func (w *edgeWriter) add(e EdgeBlock) {
+	w.addRows(inputs.Rows{Src: e.Src, Dst: e.Dst, ID: e.ID, Weight: e.Weight})
+}
+
+// addRows copies edges. Their ids may have any mix of types.
+func (w *edgeWriter) addRows(r inputs.Rows) {
+	from, to, dstIDs := len(w.src), len(w.src)+r.Src.Len(), &w.ids
+	if w.twoTypes {
+		dstIDs = &w.dstIDs
+	}
+	w.src, w.dst = mem.Resize(w.src, to), mem.Resize(w.dst, to)
+	w.ids.Encode(w.src[from:], r.Src)
+	dstIDs.Encode(w.dst[from:], r.Dst)
+	w.edgeID, w.split = mem.Append(w.edgeID, arr.Values[int64](r.ID)), append(w.split, r.Split...)
+	w.time.Append(r.Time)
+	if r.Weight != nil {
+		w.weight = append(w.weight, arr.Clone(r.Weight))
+	}
+	if r.Relation != nil {
+		w.relation = mem.Resize(w.relation, to)
+		w.relations.Encode(w.relation[from:], r.Relation)
+	}
+	w.idBytes += columns.Of("", r.Src).With("", r.Dst).With("", r.Relation).Bytes()
+	if to >= blockRows || w.idBytes >= blockIDBytes {
+		w.flush()
+	}
+}
+
+func (w *edgeWriter) flush() {
+	if len(w.src) == 0 {
+		return
+	}
+	b := flow.Block{Kind: kindEdges, Key: w.key, Columns: columns.Of("id", w.ids.IDs()).
+		With("src", copyOf(w.src)).With("dst", copyOf(w.dst)).With("edge_id", copyOf(w.edgeID)).With("weight", weights.Concat(w.weight)).
+		With("split", copyOf(w.split)).With("time", copyOf(w.time.Whole)).With("billionths", copyOf(w.time.Billionths))}
+	if len(w.time.Whole) > 0 {
+		b.Meta = flow.JSON(w.time.Survey)
+	}
+	if len(w.relation) > 0 {
+		b.Columns = b.Columns.With("relation", copyOf(w.relation)).With("relation_name", w.relations.IDs())
+		w.relations.Reset()
+	}
+	if w.twoTypes {
+		b.Columns = b.Columns.With("dst_id", w.dstIDs.IDs())
+		w.dstIDs.Reset()
+		w.task.Emit(dstTallyOf(b))
+	}
+	w.task.Emit(tallyOf(b, 0))
+	w.task.Emit(b)
+	w.ids.Reset()
+	w.key, w.idBytes, w.time = w.key+1, 0, times.Run{Whole: w.time.Whole[:0]}
+	w.src, w.dst, w.relation, w.edgeID, w.split, w.weight = w.src[:0], w.dst[:0], w.relation[:0], w.edgeID[:0], w.split[:0], nil
+}
+
+// close emits the last block, and gives the writer's memory to the next task.
+func (w *edgeWriter) close() {
+	w.flush()
+	w.task = nil
+	edgeWriters.Put(w)
+}
+
+// copyOf returns a copy of values, or nil if there are none.
+func copyOf[T arr.Number](values []T) arrow.Array {
+	if len(values) == 0 {
+		return nil
+	}
+	return arr.Of(mem.Append(nil, values))
+}

@@ -1,0 +1,161 @@
+package transforms
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/edgecols"
+	"github.com/hopmill/hopmill/internal/edgesort"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+func init() { flow.Register(listPairs{}, typePairs{}, findIDs{}, locatePairs{}) }
+
+// PairParams choose the columns of a table of pairs of nodes, each by its name
+// or its 1-based position. A file without a header gives them in this order.
+type PairParams struct {
+	// Src and Dst are as in [EdgeParams].
+	Src string `json:"src,omitempty"`
+	Dst string `json:"dst,omitempty"`
+	// SplitColumn holds train, valid or test. The default is the column "split",
+	// which a graph without edge splits does not need.
+	SplitColumn string `json:"split_column,omitempty"`
+	// Time and TimeUnit are as in [SeedParams].
+	Time     string `json:"time,omitempty"`
+	TimeUnit string `json:"time_unit,omitempty"`
+	// RelationColumn is read if the graph's links have several relations. The default is the column "relation".
+	RelationColumn string `json:"relation_column,omitempty"`
+	// Text describes delimited text. What is left empty is detected.
+	Text table.Options `json:"text,omitzero"`
+}
+
+// The flags of a table of pairs. Columns of text go by them in blocks of kindTableRows.
+const (
+	pairPrefix       = "negative-"
+	pairSplitFlag    = "--" + pairPrefix + "split-column"
+	pairRelationFlag = "--" + pairPrefix + "relation-column"
+)
+
+// readPairs reads a table of pairs in the user's ids as blocks of kindLinks.
+// The lineage holds only its own facts.
+func (g Graph) readPairs(b flow.Builder, path string, p PairParams) (beam.PCollection, lineage) {
+	rows := readListed(b, b.Once(listPairs{path, p}, g.schema))
+	typed := b.Each(typePairs{}, rows.blocks, g.schema).Only(kindTableRows)
+	found := b.ByKey(findIDs{}, []beam.PCollection{g.nodes, b.Each(askShards{}, typed, g.plan).Only(kindQuestion)})
+	located := b.ByKey(locatePairs{}, []beam.PCollection{typed, found.Only(kindAnswer)}, g.extents, g.plan)
+	return located.Only(kindLinks), lineage{env: g.env}.and(rows.listed)
+}
+
+type listPairs struct {
+	Path string `json:"path"`
+	PairParams
+}
+
+func (l listPairs) Run(t *flow.Task) error {
+	g := graphSchemaOf(t)
+	list := listTable{Role: "negatives", Job: job("negatives", l)}
+	list.Path, list.Keys, list.Text = l.Path, edgecols.Keys(l.Src, l.Dst, ""), prefixed(l.Text, pairPrefix)
+	list.Keys[0].Flag, list.Keys[1].Flag = "--"+pairPrefix+"src", "--"+pairPrefix+"dst"
+	addText := func(choice, usual, flag string) {
+		list.Keys = append(list.Keys, table.Column{Select: choice, Usual: []string{usual}, Position: len(list.Keys) + 1, Flag: flag, Kind: table.Text})
+	}
+	if g.EdgeSplits || l.SplitColumn != "" {
+		addText(l.SplitColumn, "split", pairSplitFlag)
+	}
+	if err := list.addTime(g, l.Time, l.TimeUnit, "--"+pairPrefix+"time"); err != nil {
+		return err
+	}
+	if len(g.linkRelations()) > 1 || l.RelationColumn != "" {
+		addText(l.RelationColumn, "relation", pairRelationFlag)
+	}
+	return list.Run(t)
+}
+
+func (g graphSchema) linkRelations() (numbers []int32) {
+	for i, r := range g.Relations {
+		if r.Links {
+			numbers = append(numbers, int32(i))
+		}
+	}
+	return numbers
+}
+
+// typePairs adds to a block of pairs of a typed graph each row's "relation", and each id's "node_type".
+type typePairs struct{}
+
+func (typePairs) Run(t *flow.Task) error {
+	b, g := t.Block(), graphSchemaOf(t)
+	n, names, linked := b.Get("row").Len(), b.Get(pairRelationFlag), g.linkRelations()
+	if names == nil && linked == nil {
+		t.Emit(b)
+		return nil
+	}
+	relations, types := make([]int32, n), make([]int32, 2*n)
+	for i := range n {
+		found := true
+		if names == nil {
+			relations[i] = linked[0]
+		} else if relations[i], found = g.relationNumber(names.ValueStr(i)); !found || !g.Relations[relations[i]].Links {
+			return fmt.Errorf("%s: the graph has no links of the relation %q", placeOf(b, i), names.ValueStr(i))
+		}
+		r := &g.Relations[relations[i]]
+		types[i], types[n+i] = int32(g.typeNumber(r.Src)), int32(g.typeNumber(r.Dst))
+	}
+	b.Columns = b.Columns.With("relation", arr.Of(relations)).With("node_type", arr.Of(types))
+	t.Emit(b)
+	return nil
+}
+
+// findIDs answers with each id's rank.
+type findIDs struct{}
+
+func (findIDs) Run(t *flow.Task) error {
+	for _, q := range t.Input(kindQuestion) {
+		answer(t, q, columns.Of("rank", arr.Of(ids.Find(t.Input(kindNodes)[0].Get("id"), q.Get("id")))))
+	}
+	return nil
+}
+
+// locatePairs turns a block of pairs into links.
+type locatePairs struct{}
+
+func (locatePairs) Run(t *flow.Task) error {
+	b := t.Input(kindTableRows)[0]
+	n := b.Get("row").Len()
+	indexes := indexesOf(t, 2*n, boundsOf(t))
+	for row := range n {
+		for _, at := range [...]int{row, n + row} {
+			if indexes[at] == unknownID {
+				return unknownEnd(t, b, row, at)
+			}
+		}
+	}
+	pairs := edgesort.Edges{
+		Src: arr.Of(indexes[:n]), Dst: arr.Of(indexes[n:]), ID: arr.Of(slices.Repeat([]int64{-1}, n)), Relation: b.Get("relation"), Time: b.Get("time"),
+	}
+	if cells := b.Get(pairSplitFlag); cells != nil {
+		splits, err := inputs.Splits(cells, func(i int) string { return placeOf(b, i) })
+		if err != nil {
+			return err
+		}
+		pairs.Split = arr.Of(splits)
+	}
+	emitLinks(t, b.Key, pairs)
+	return nil
+}
+
+func unknownEnd(t *flow.Task, b flow.Block, row, at int) error {
+	name := ""
+	if types := arr.Values[int32](b.Get("node_type")); types != nil {
+		name = planOf(t).Spaces[types[at]].Type
+	}
+	return fmt.Errorf("%s: %s %q is not in the graph", placeOf(b, row), cmp.Or(name, soleType), ids.Format(b.Get("id"), at))
+}

@@ -1,0 +1,103 @@
+package transforms
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/times"
+	"github.com/hopmill/hopmill/io/dataset"
+)
+
+const maxRelations = 1 << 14 // not counting the generated ones
+
+// schema returns the graph's schema without its counts. rows are those of each table.
+func (s planIDs) schema(t *flow.Task, spaces []idSpace, rows []int64) (g graphSchema, err error) {
+	for _, table := range s.Tables {
+		g.Links, g.EdgeSplits, g.Timed = g.Links || table.Links, g.EdgeSplits || table.Splits, g.Timed || table.Time != ""
+	}
+	if g.Timed {
+		if g.Time, err = s.time(t); err != nil {
+			return g, err
+		}
+	}
+	if s.Tables[0].Name == "" {
+		return g, nil
+	}
+	for _, space := range spaces {
+		g.NodeTypes = append(g.NodeTypes, dataset.NodeType{Name: space.Type, IDType: string(space.IDType)})
+	}
+	g.SeedType = s.SeedType
+	g.Relations, err = s.relations(t.Side(kindTally), rows)
+	return g, err
+}
+
+func (s planIDs) time(t *flow.Task) (*dataset.Time, error) {
+	var (
+		survey times.Survey
+		units  []string
+	)
+	for _, b := range t.Side(kindTally) {
+		survey = survey.Join(flow.MetaOf[tally](b).Times)
+	}
+	settled, err := survey.Settle()
+	for _, table := range s.Tables {
+		if settled.Column = cmp.Or(settled.Column, table.Time); table.TimeUnit != "" {
+			units = append(units, table.TimeUnit)
+		} else if table.Time == "" {
+			fact{Warnings: []string{fmt.Sprintf("the edges of %q have no times, so every seed sees them", table.Name)}}.emit(t)
+		}
+	}
+	if len(slices.Compact(units)) == 1 {
+		settled.NumberUnit = units[0]
+	}
+	return &settled, err
+}
+
+// relations returns those of all the tables, with the generated ones, by name.
+func (s planIDs) relations(tallies []flow.Block, rows []int64) (all []dataset.Relation, _ error) {
+	names, count := make([]map[string]bool, len(s.Tables)), 0
+	for i, table := range s.Tables {
+		if names[i] = map[string]bool{}; !table.ByColumn {
+			names[i][table.Name] = true
+		}
+	}
+	for _, b := range tallies {
+		if b.Get("relation_name") == nil {
+			continue
+		}
+		own := names[b.Key>>tableShift]
+		count -= len(own)
+		for _, name := range arr.Strings(b.Get("relation_name")) {
+			own[name] = true
+		}
+		if count += len(own); count > maxRelations {
+			return nil, fmt.Errorf("there are more than %d relations (is --relation-column the right column?)", maxRelations)
+		}
+	}
+	for i, table := range s.Tables {
+		for _, name := range slices.Sorted(maps.Keys(names[i])) {
+			all = append(all, dataset.Relation{Name: name, Src: table.Src, Dst: table.Dst, Table: table.Name, TableRows: rows[i], Links: table.Links})
+			if table.Reverse {
+				all = append(all, dataset.Relation{Name: reversePrefix + name, Src: table.Dst, Dst: table.Src, ReverseOf: name, Table: table.Name, TableRows: rows[i]})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b dataset.Relation) int { return cmp.Compare(a.Name, b.Name) })
+	for i := 1; i < len(all); i++ {
+		if a, b := all[i-1], all[i]; a.Name == b.Name {
+			return nil, fmt.Errorf("two relations are named %q: %s and %s (rename one)", a.Name, origin(a), origin(b))
+		}
+	}
+	return all, nil
+}
+
+func origin(r dataset.Relation) string {
+	if r.ReverseOf != "" {
+		return fmt.Sprintf("the generated reverse of %q", r.ReverseOf)
+	}
+	return fmt.Sprintf("one in the edge table %q", r.Table)
+}
