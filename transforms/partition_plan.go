@@ -86,7 +86,7 @@ func (s planPartition) Run(t *flow.Task) error {
 		return fmt.Errorf("the graph has %d nodes, and a partition takes up to %d", g.Nodes, partition.MaxNodes)
 	}
 	plan := flow.JSON(partitionPlan{s.Params, exponentFor(all, g.Edges), all.Fractions})
-	if wholeBytes(g, all.Loads) <= s.Memory {
+	if wholeBytes(g, all.Loads, s.Params.Method) <= s.Memory {
 		fact{Job: job("partition", s.Params), Strategy: "whole"}.emit(t)
 		t.Emit(flow.Block{Kind: kindWholePlan, Meta: plan})
 		return nil
@@ -99,14 +99,17 @@ func (s planPartition) Run(t *flow.Task) error {
 }
 
 // wholeBytes estimates the peak of a worker that partitions a graph in one task.
-func wholeBytes(g extent, loads int) int64 {
+func wholeBytes(g extent, loads int, method string) int64 {
 	entries := g.Edges
 	if !g.Undirected {
 		entries *= 2
 	}
 	perEntry := int64(16)
 	if g.Weighted {
-		perEntry = 28
+		perEntry += 12
+	}
+	if method == methodHypergraph {
+		perEntry += 16
 	}
 	return g.Bytes + perEntry*entries + int64(216+24*loads)*g.Nodes
 }

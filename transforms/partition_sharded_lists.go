@@ -63,7 +63,7 @@ func (sampleEnds) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	sample := outofcore.SampleEnds(inLists(shard), !wholeExtent(t).Undirected)
+	sample := outofcore.SampleEnds(inLists(shard), !flow.MetaOf[extent](t.Side(kindExtent)[t.Block().Key]).Undirected)
 	m := ends{Plan: flow.MetaOf[partitionPlan](t.Block()), Load: sample.Load}
 	if shard.Weight != nil && shard.Weight.Len() > 0 {
 		m.Heaviest = slices.Max(m.Plan.integers(shard.Weight))

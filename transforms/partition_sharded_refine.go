@@ -37,7 +37,7 @@ func (s shardedStages) refine(parts beam.PCollection) beam.PCollection {
 	)
 	for round := range outofcore.Rounds + 1 {
 		proposals := s.Each(proposeMoves{round}, s.lists, s.sharding, parts).Only(kindProposals)
-		sides := append(best, s.loads, parts, proposals)
+		sides := append([]beam.PCollection{s.loads, parts, proposals}, best...)
 		if round == outofcore.Rounds {
 			sides = append(sides, s.sketches)
 		}

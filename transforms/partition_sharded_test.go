@@ -98,4 +98,7 @@ func TestShardedPartitionsOfOddGraphs(t *testing.T) {
 			}
 		}
 	}
+	empty := runJob(t, beamtest.Direct, 1, assignmentOf(learningJob{edges: file(t, "empty", "")}, transforms.PartitionParams{Parts: 2}, 1))
+	testutil.Equal(t, "strategy", empty.Execution.Strategy, "sharded")
+	testutil.Equal(t, "empty parts", empty.Partition.EmptyParts, 2)
 }

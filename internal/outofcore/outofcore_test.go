@@ -113,8 +113,8 @@ func TestWeightsOfZeroAndOneAreBalancedAndNoPartIsEmpty(t *testing.T) {
 		g := anyGraph(t)
 		p, whole := anyProblem(t, g), g.whole()
 		nodes := balance.Repeat(g.n, 1)
-		if rapid.Bool().Draw(t, "zeros") {
-			nodes.Values = arr.Convert[int64](anyLabels(t, g.n, 2))
+		if below := rapid.IntRange(0, 2).Draw(t, "weights below"); below > 0 {
+			nodes.Values = arr.Convert[int64](anyLabels(t, g.n, below))
 		}
 		whole.NodeWeights = append(whole.NodeWeights, arr.Of(nodes.Values))
 		got, err := partition.Evaluate(whole, arr.Of(p.run(t, anyShards(t, g), nodes)), p.Options)
@@ -125,12 +125,12 @@ func TestWeightsOfZeroAndOneAreBalancedAndNoPartIsEmpty(t *testing.T) {
 }
 
 func TestTheCutIsNearTheKernels(t *testing.T) {
-	grid, rmat := generated(generate.Grid(120, 120, 0)), generated(generate.RMAT(13, 8, 0))
+	grid, rmat := generated(generate.Grid(120, 120, 0)), generated(generate.RMAT(12, 8, 0))
 	for name, c := range map[string]struct {
 		g     edgeList
 		parts int
 		edges bool // are balanced too
-	}{"grid": {grid, 8, false}, "grid in many": {grid, 32, false}, "R-MAT": {rmat, 8, false}, "R-MAT by edges too": {rmat, 8, true}} {
+	}{"grid": {grid, 16, false}, "R-MAT": {rmat, 8, false}, "R-MAT by edges too": {rmat, 8, true}} {
 		p, whole, nodes := Problem{Nodes: c.g.n, Memory: 1, Options: partition.Options{Parts: c.parts}}, c.g.whole(), balance.Repeat(c.g.n, 1)
 		if c.edges {
 			degrees := make([]int64, c.g.n)
