@@ -54,7 +54,11 @@ func (p *problem) bisect(ctx context.Context, g *graph.Graph, span int32, finest
 		goal.Sizes = [2]int32{span - span/2, span / 2}
 	}
 	goal.Tries = min(p.Tries, max(2, g.N()*max(effort, 1)/bisectionNodes))
-	attempts := make([]solution, min(max(effort, 1), p.Attempts))
+	most := p.Attempts
+	if !p.skewed { // the cuts of a mesh vary less
+		most = (most + 1) / 2
+	}
+	attempts := make([]solution, min(max(effort, 1), most))
 	p.splitters.Each(len(attempts), func(s *splitter, i int) {
 		goal := goal
 		goal.Coarsening = p.coarsening(i, bisectionNodes)

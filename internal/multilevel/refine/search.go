@@ -95,7 +95,7 @@ func (w *worker) searchFrom(r *Refiner, seeds []int32, depth, work int, f *findi
 }
 
 // maxDrift bounds the square of a search's loss, over the sum of the squares of its steps.
-const maxDrift = 3
+const maxDrift = 2
 
 // climb moves the seed and then the best of the nodes near those moved, each
 // once. It returns the length of the trail at which the cut was least,
