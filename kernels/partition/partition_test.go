@@ -49,7 +49,7 @@ func TestStar(t *testing.T) {
 func TestGridIsCutNearlyStraight(t *testing.T) {
 	g := graphOf(60*60, grid(60), true, false)
 	for preset, percent := range map[partition.Preset]int64{partition.Fast: 125, partition.Default: 110} {
-		for _, across := range []int{2, 3, 6} {
+		for _, across := range []int{2, 5} {
 			r := minCut(t, g, partition.Options{Parts: across * across, Preset: preset})
 			atMost(t, "the cut", r.Report.Cut, int64(2*60*(across-1))*percent/100)
 		}

@@ -88,14 +88,13 @@ func (g *Graph) Cut(part []int32) (cut int64) {
 
 // Skewed reports whether degrees vary as in a network with hubs, and not as in a mesh or a road map.
 func (g *Graph) Skewed() bool {
-	var squares float64
-	step := 1 + g.N()>>16
-	for u := 0; u < g.N(); u += step {
-		d := float64(g.Degree(int32(u)))
-		squares += float64(d * d)
+	var squares, linked float64
+	for u := range int32(g.N()) {
+		d := float64(g.Degree(u))
+		squares, linked = squares+float64(d*d), linked+float64(min(g.Degree(u), 1))
 	}
 	m := float64(len(g.Neighbors))
-	return squares*float64(step)*float64(g.N()) > 1.4*m*m
+	return squares*linked > 1.4*m*m
 }
 
 // Induce makes g the subgraph of whole on some nodes, which must be all of one

@@ -32,7 +32,11 @@ func (r *Refiner) searchRounds(ctx context.Context, o Options) {
 	r.forget()
 	var found []findings
 	for range o.Rounds {
-		work := o.Search.on(r.g) * seedsPerTask / (len(r.boundary) + seedsPerTask)
+		budget := o.Search.on(r.g)
+		if len(r.boundary) < r.g.N()/8 { // searches pay along a thin boundary, whatever the degrees
+			budget = max(budget, r.g.Size())
+		}
+		work := budget * seedsPerTask / (len(r.boundary) + seedsPerTask)
 		if work < minWork {
 			return
 		}
