@@ -176,7 +176,7 @@ func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled [
 	return planned, sampled
 }
 
-// kindWeightIndex holds the sample.WeightIndex of a shard, its Key, in numbered columns.
+// kindWeightIndex holds the sample.Index of a shard, its Key, in numbered columns.
 // If the shard's weights are integers, "weight" holds them as floats.
 const kindWeightIndex flow.Kind = "weight-index"
 
@@ -192,7 +192,7 @@ func (indexWeights) Run(t *flow.Task) error {
 		shard.Weight = arr.Of(arr.ValuesAs[float64](shard.Weight))
 		arrays = columns.Of("weight", shard.Weight)
 	}
-	index, err := sample.IndexWeights(shard.Graph)
+	index, err := sample.NewIndex(shard.Graph, sample.Weighted)
 	if err != nil {
 		return fmt.Errorf("draws cannot follow the graph's weights: %w", err)
 	}

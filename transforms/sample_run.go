@@ -39,7 +39,9 @@ func (s sampleRun) Run(t *flow.Task) error {
 	}
 	defer shared.giveBack(sampler)
 	rows := &batchRows{run: r}
-	batchOf := func(i int64, p pick) (sample.Batch, error) { return sampler.Sample(arr.Of(p.nodes), r.key(i)) }
+	batchOf := func(i int64, p pick) (sample.Batch, error) {
+		return sampler.Sample(sample.Seeds{Nodes: arr.Of(p.nodes)}, r.key(i))
+	}
 	if r.Groups.induces() {
 		var table reindex.Table
 		batchOf = func(_ int64, p pick) (sample.Batch, error) { return r.induceFrom(shared.graph, &table, p) }
@@ -79,7 +81,7 @@ func graphOf(shardBlocks, weightBlocks []flow.Block) (*sample.Graph, error) {
 	for _, b := range shardBlocks {
 		shards = append(shards, shardOf(b).Graph)
 	}
-	indexes := make([]sample.WeightIndex, len(weightBlocks))
+	indexes := make([]sample.Index, len(weightBlocks))
 	for i, b := range weightBlocks {
 		for _, c := range b.Columns {
 			if c.Name == "weight" {
@@ -93,7 +95,7 @@ func graphOf(shardBlocks, weightBlocks []flow.Block) (*sample.Graph, error) {
 	if err != nil || len(indexes) == 0 {
 		return g, err
 	}
-	return g.Weighted(indexes...)
+	return g.By(sample.Weighted, indexes...)
 }
 
 func (s *sampling) borrow(hops sample.Hops) (*sample.Sampler, error) {

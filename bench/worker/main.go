@@ -74,7 +74,7 @@ func sampling(data, name string) task {
 		hops.Expand = sample.ExpandFrontier
 	case "weighted":
 		start := time.Now()
-		g = must(g.Weighted())
+		g = must(g.By(sample.Weighted))
 		fmt.Fprintf(os.Stderr, "  hopmill indexed the weights in %.2f s\n", time.Since(start).Seconds())
 	}
 	samplers := make([]*sample.Sampler, runtime.GOMAXPROCS(0))
@@ -99,7 +99,7 @@ func sampleEpoch(samplers []*sample.Sampler, seeds arrow.Array, epoch int) (edge
 		running.Go(func() {
 			for i := int(next.Add(1)) - 1; i*batchSize < seeds.Len(); i = int(next.Add(1)) - 1 {
 				end := min((i+1)*batchSize, seeds.Len())
-				b := must(sampler.Sample(arr.Slice(seeds, i*batchSize, end), sample.Key{Epoch: epoch, Batch: int64(i)}))
+				b := must(sampler.Sample(sample.Seeds{Nodes: arr.Slice(seeds, i*batchSize, end)}, sample.Key{Epoch: epoch, Batch: int64(i)}))
 				total.Add(int64(b.Src.Len()))
 				if end == seeds.Len() {
 					last = b

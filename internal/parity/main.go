@@ -97,7 +97,7 @@ func (r request) sample() (sample.Result, error) {
 	}
 	graph, err := sample.NewGraph(arrays)
 	if err == nil && r.Weight != nil {
-		graph, err = graph.Weighted()
+		graph, err = graph.By(sample.Weighted)
 	}
 	if err != nil {
 		return sample.Result{}, err

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/hopmill/hopmill/internal/mem"
@@ -25,28 +24,20 @@ func aliased(entry, own, coin uint64) uint64 {
 // three quarters of the weight, and at least a sixth have some.
 const skewedFrom = 6
 
-// buildAlias fills in a node's alias table and its count of usable edges. If it
+// buildAlias fills in a list's alias table and its count of usable edges. If it
 // is skewed, that count goes to s.ranked too.
-func (x *indexer) buildAlias(s *shard, node int) error {
-	lo, hi := s.bounds(int64(node))
+func (x *indexer) buildAlias(s *shard, list int) error {
+	lo, hi := s.bounds(int64(list))
 	weights := x.weights(s, lo, hi)
-	heaviest, usable := 0.0, 0
-	for i, w := range weights {
-		if !(w >= 0 && w <= math.MaxFloat64) {
-			return fmt.Errorf("weight[%d] is %v; weights are finite and not negative", lo+int64(i), w)
-		}
-		if w > heaviest {
-			heaviest = w
-		}
-		if w > 0 {
-			usable++
-		}
+	heaviest, usable, err := survey(weights, lo)
+	if err != nil {
+		return err
 	}
-	if s.usable[node] = int32(usable); usable == 0 {
+	if s.usable[list] = int32(usable); usable == 0 {
 		return nil
 	}
 	if sum := x.share(weights, heaviest); float64(len(weights)) > skewedFrom*sum {
-		s.ranked[node+1] = int64(usable)
+		s.ranked[list+1] = int64(usable)
 	}
 	x.pair(s.alias[lo:hi])
 	return nil

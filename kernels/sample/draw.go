@@ -24,19 +24,41 @@ const All = -1
 
 // rule is how one hop draws.
 type rule struct {
+	fanout     int
+	byRelation []int // in place of fanout, as far as it goes
+	replace    bool
+	edgeIDs    bool
+	key        rng.Key
+	excluded   *excluded
+}
+
+func hopKey(key Key, hop int) rng.Key {
+	return rng.Root(key.RandomSeed, "neighbors").WithText(key.Split).With(int64(key.Epoch)).With(key.Batch).With(int64(hop))
+}
+
+// quota is a rule as it applies to one relation.
+type quota struct {
 	fanout  int64
 	replace bool
-	edgeIDs bool
 	key     rng.Key
 }
 
-func newRule(key Key, hop, fanout int, replace, edgeIDs bool) rule {
-	const relation = 0 // a graph has one
-	k := rng.Root(key.RandomSeed, "neighbors").WithText(key.Split).With(int64(key.Epoch)).With(key.Batch)
-	if fanout == All {
-		return rule{fanout: math.MaxInt64, edgeIDs: edgeIDs}
+func (r rule) quota(relation int32) quota {
+	fanout := r.fanout
+	if int(relation) < len(r.byRelation) {
+		fanout = r.byRelation[relation]
 	}
-	return rule{fanout: int64(fanout), replace: replace, edgeIDs: edgeIDs, key: k.With(int64(hop)).With(relation)}
+	if fanout == All {
+		return quota{fanout: math.MaxInt64}
+	}
+	return quota{int64(fanout), r.replace, r.key.With(int64(relation))}
+}
+
+func (q quota) take(usable int64) int64 {
+	if q.replace {
+		return min(usable, 1) * q.fanout
+	}
+	return min(usable, q.fanout)
 }
 
 func checkFanout(fanout int) error {
@@ -46,20 +68,38 @@ func checkFanout(fanout int) error {
 	return nil
 }
 
-// stream returns the randomness of one node's draws.
-func (r rule) stream(node int64) rng.Stream { return rng.Stream(r.key.With(node)) }
-
 // runLen is how many nodes go through the passes together: enough to overlap
 // cache misses, and few enough that what one pass fetches is near for the next.
 const runLen = 64
 
-// span is one node's in-edges, and how many of them to take.
+// span is a list of in-edges, and how many of them to take.
 type span struct {
-	node   int64
-	start  address
-	degree int64
-	usable int64 // edges that can be drawn: those of positive weight
-	take   int64
+	node     int64
+	list     int64 // within the shard
+	start    address
+	degree   int64 // with time, of the edges that are early enough
+	usable   int64 // edges that can be drawn: those of positive weight
+	take     int64
+	key      rng.Key
+	at       int32 // the node's place in its run
+	relation int32
+	replace  bool
+}
+
+// stream returns the randomness of the span's draws.
+func (s *span) stream() rng.Stream { return rng.Stream(s.key.With(s.node)) }
+
+// frontier is nodes to draw for. With time, each has the time and the position of its seed.
+type frontier struct {
+	nodes, before []int64
+	seeds         []int32
+}
+
+func (f frontier) slice(lo, hi int) frontier {
+	if f.before == nil {
+		return frontier{nodes: f.nodes[lo:hi]}
+	}
+	return frontier{f.nodes[lo:hi], f.before[lo:hi], f.seeds[lo:hi]}
 }
 
 // drawer chooses edges for a run of nodes. It owns the scratch space.
@@ -69,6 +109,8 @@ type drawer struct {
 	taken bitset
 	hints [2 * runLen]uint64
 	proposals
+	candidates []address
+	open       []search
 }
 
 // expect starts loading what locate will read for a later run.
@@ -77,7 +119,7 @@ func (d *drawer) expect(g *Graph, nodes []int64) {
 	for _, node := range nodes {
 		if g.finder.Holds(node) {
 			s := &g.shards[g.finder.Find(node)]
-			if hints = append(hints, s.ptr.At(node)); len(s.usable) > 0 {
+			if hints = append(hints, s.ptr.At(node)); len(s.usable) > 0 && !g.typed {
 				hints = append(hints, prefetch.Of(s.usable, uint64(s.First)).At(node))
 			}
 		}
@@ -85,47 +127,46 @@ func (d *drawer) expect(g *Graph, nodes []int64) {
 	prefetch.Keep(prefetch.Bytes, hints)
 }
 
-// locate fills d.spans, and returns how many edges they take in all.
-func (d *drawer) locate(g *Graph, nodes []int64, r rule) (total int64, err error) {
-	d.spans = mem.Resize(d.spans[:0], len(nodes))
-	spans := d.spans[:len(nodes)]
-	for i, node := range nodes {
-		if !g.finder.Holds(node) {
-			return 0, g.outside(node)
-		}
-		which := g.finder.Find(node)
-		s := &g.shards[which]
-		lo, hi := s.bounds(node - s.First)
-		if uint64(lo) > uint64(hi) || uint64(hi) > uint64(s.edges) {
-			return 0, s.badBounds(node - s.First)
-		}
-		usable := hi - lo
-		if len(s.usable) > 0 {
-			usable = int64(s.usable[node-s.First])
-		}
-		take := min(usable, r.fanout)
-		if r.replace {
-			take = min(usable, 1) * r.fanout
-		}
-		to := &spans[i]
-		to.node, to.start, to.degree, to.usable, to.take = node, address(which)<<placeBits|address(lo), hi-lo, usable, take
-		total += take
-	}
-	return total, nil
-}
-
-// draw picks the located nodes' edges, node after node, and gathers their
-// sources into neighbors and, if the rule says so, their ids into edgeIDs.
-func draw[N, E arr.Int](d *drawer, g *Graph, r rule, neighbors []N, edgeIDs []E) {
-	d.picks = mem.Resize(d.picks[:0], len(neighbors))
-	if g.weighted {
+// pick chooses the located spans' edges, one span after another, and returns how many there are.
+func (d *drawer) pick(g *Graph, r rule, located int64) int {
+	d.picks = mem.Resize(d.picks[:0], int(located))
+	switch g.pick {
+	case Weighted:
 		d.pickWeighted(g, d.spans, r)
-	} else {
+	case Heaviest, Latest:
+		d.pickTop(g, d.spans, r)
+	default:
 		d.pickUniform(g, d.spans, r)
 	}
-	gather(neighbors, &g.row, d.picks)
-	if r.edgeIDs {
-		gather(edgeIDs, &g.id, d.picks)
+	if r.excluded != nil {
+		d.exclude(g, r.excluded)
+	}
+	return len(d.picks)
+}
+
+// drawn is where a run's edges go. All but neighbors may be nil.
+type drawn[N, E arr.Int] struct {
+	neighbors []N
+	edgeIDs   []E
+	relations []int32
+	times     []int64
+}
+
+// collect reads the picked edges.
+func collect[N, E arr.Int](d *drawer, g *Graph, to drawn[N, E]) {
+	gather(to.neighbors, &g.row, d.picks)
+	if to.edgeIDs != nil {
+		gather(to.edgeIDs, &g.id, d.picks)
+	}
+	if to.times != nil {
+		gather(to.times, &g.time, d.picks)
+	}
+	for i := 0; i < len(d.spans) && len(to.relations) > 0; i++ {
+		s := &d.spans[i]
+		for j := range s.take {
+			to.relations[j] = s.relation
+		}
+		to.relations = to.relations[s.take:]
 	}
 }
 
@@ -135,6 +176,9 @@ func (g *Graph) fetch(s *span, picks []address, r rule) {
 	prefetch.Once(g.row.memory[s.start.shard()], picks)
 	if r.edgeIDs {
 		prefetch.Once(g.id.memory[s.start.shard()], picks)
+	}
+	if g.timed() {
+		prefetch.Once(g.time.memory[s.start.shard()], picks)
 	}
 }
 

@@ -40,10 +40,10 @@ func TestBadColPtr(t *testing.T) {
 		g := open(t, shard)
 		_, err := sample.Neighbors(g, ints(0), 1, sample.Options{})
 		testutil.ErrorContains(t, err, want)
-		_, err = newSampler(t, g, sample.Hops{Fanout: []int{1}}).Sample(ints(0), sample.Key{})
+		_, err = newSampler(t, g, sample.Hops{Fanout: []int{1}}).Sample(sample.Seeds{Nodes: ints(0)}, sample.Key{})
 		testutil.ErrorContains(t, err, want)
 		shard.Weight = testutil.Array(1.0, 1.0)
-		_, err = sample.IndexWeights(shard)
+		_, err = sample.NewIndex(shard, sample.Weighted)
 		testutil.ErrorContains(t, err, want)
 	}
 }
@@ -59,7 +59,7 @@ func TestBadWeights(t *testing.T) {
 	} {
 		g, err := sample.NewGraph(csc.Graph{ColPtr: ints(0, 2), Row: ints(0, 0), Weight: weight})
 		testutil.NoError(t, err)
-		_, err = g.Weighted()
+		_, err = g.By(sample.Weighted)
 		testutil.ErrorContains(t, err, want)
 	}
 }
@@ -95,7 +95,7 @@ func TestBadHops(t *testing.T) {
 		_, err := sample.NewSampler(g, hops)
 		testutil.ErrorContains(t, err, want)
 	}
-	_, err := newSampler(t, g, sample.Hops{Fanout: []int{math.MaxInt32}, Replace: true}).Sample(ints(0), sample.Key{})
+	_, err := newSampler(t, g, sample.Hops{Fanout: []int{math.MaxInt32}, Replace: true}).Sample(sample.Seeds{Nodes: ints(0)}, sample.Key{})
 	testutil.ErrorContains(t, err, "the draws exceed")
 }
 
@@ -112,7 +112,7 @@ func TestSamplerRecoversFromBadSeedsAndRows(t *testing.T) {
 			"row: node 1099511627776 is outside": ints(1),
 			"row: node -1 is outside":            ints(2),
 		} {
-			_, err := s.Sample(seeds, sample.Key{})
+			_, err := s.Sample(sample.Seeds{Nodes: seeds}, sample.Key{})
 			testutil.ErrorContains(t, err, want)
 			testutil.Equal(t, "the next batch", sampleBatch(t, s, ints(0), sample.Key{}), batch{
 				Nodes: []int64{0, 1}, Src: []int64{1}, Dst: []int64{0}, NodesPerHop: []int64{1, 1}, EdgesPerHop: []int64{1},

@@ -44,7 +44,7 @@ func ExampleSampler() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	b, err := sampler.Sample(indexes(1), sample.Key{RandomSeed: 7})
+	b, err := sampler.Sample(sample.Seeds{Nodes: indexes(1)}, sample.Key{RandomSeed: 7})
 	if err != nil {
 		log.Fatal(err)
 	}

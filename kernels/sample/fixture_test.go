@@ -83,7 +83,7 @@ func open(t testutil.T, shards ...csc.Graph) *sample.Graph {
 	g, err := sample.NewGraph(shards...)
 	testutil.NoError(t, err)
 	if shards[0].Weight != nil {
-		g, err = g.Weighted()
+		g, err = g.By(sample.Weighted)
 		testutil.NoError(t, err)
 	}
 	return g
@@ -119,7 +119,7 @@ func newSampler(t testutil.T, g *sample.Graph, hops sample.Hops) *sample.Sampler
 
 func sampleBatch(t testutil.T, s *sample.Sampler, seeds arrow.Array, key sample.Key) batch {
 	t.Helper()
-	b, err := s.Sample(seeds, key)
+	b, err := s.Sample(sample.Seeds{Nodes: seeds}, key)
 	testutil.NoError(t, err)
 	out := batch{
 		Nodes: testutil.Int64s(b.Nodes), Src: testutil.Int64s(b.Src), Dst: testutil.Int64s(b.Dst),

@@ -2,8 +2,8 @@
 // meaning of Paddle's sample_neighbors and weighted_sample_neighbors, or
 // several hops that end in a reindexed batch.
 //
-// A draw is a function of its [Key], hop and node alone, and costs time in
-// proportion to the fan-out, whatever the degree.
+// A draw is a function of its [Key], hop, relation and node alone, and with time
+// of its seed's position. It costs time in proportion to the fan-out, whatever the degree.
 package sample
 
 import (
@@ -21,20 +21,22 @@ import (
 // Graph is a view of CSC arrays to draw from. It copies nothing, never changes,
 // and may be shared among goroutines.
 type Graph struct {
-	shards   []shard
-	finder   ranges.Finder
-	end      int64 // one past the last node
-	row, id  column
-	weighted bool
+	shards         []shard
+	finder         ranges.Finder
+	end            int64 // one past the last node
+	row, id, time  column
+	pick           Pick
+	typed, indexed bool
 }
 
 type shard struct {
 	csc.Graph
-	ptr32 []int32
+	// A list is a node's edges of one relation, or all of them if there are no relations.
+	ptr32 []int32 // one of these says where each list starts
 	ptr64 []int64
-	ptr   prefetch.Array // indexed by node
+	ptr   prefetch.Array // the first thing to read of a node
 	edges int64
-	weightIndex
+	index
 }
 
 // An address names an edge by its shard and its place there, so that one flat
@@ -47,7 +49,8 @@ func (a address) shard() int { return int(a >> placeBits) }
 func (a address) place() int { return int(a & (1<<placeBits - 1)) }
 
 // NewGraph returns a graph for uniform draws. It takes one whole graph, or
-// shards that cover consecutive ranges of nodes and agree in their types.
+// shards that cover consecutive ranges of nodes and agree in their types. One
+// with relations needs [Graph.By] before it is drawn from.
 //
 // It reads no node or edge, so that arrays mapped from disk stay there. Values
 // are checked as draws meet them.
@@ -55,7 +58,7 @@ func NewGraph(shards ...csc.Graph) (*Graph, error) {
 	if len(shards) == 0 {
 		return nil, errors.New("sample: no graph given")
 	}
-	g := &Graph{end: shards[0].First}
+	g := &Graph{end: shards[0].First, pick: Uniform, typed: shards[0].Relation != nil}
 	bounds := []int64{g.end}
 	for i, s := range shards {
 		if err := checkShard(s, shards[0], g.end); err != nil {
@@ -79,8 +82,11 @@ func checkShard(s, like csc.Graph, first int64) error {
 		return errors.New("colptr is empty; it has one more value than there are nodes")
 	case typeOf(s.Row) != typeOf(like.Row) || typeOf(s.EdgeID) != typeOf(like.EdgeID):
 		return errors.New("its row or edge ids differ in type from those of shard 0")
+	case typeOf(s.Relation) != typeOf(like.Relation) || typeOf(s.Time) != typeOf(like.Time):
+		return errors.New("its relations or times differ in type from those of shard 0")
 	}
-	return arr.CheckAlong("edge id", s.EdgeID, s.Row.Len(), arrow.INT32, arrow.INT64)
+	return errors.Join(arr.CheckAlong("edge id", s.EdgeID, s.Row.Len(), arrow.INT32, arrow.INT64),
+		arr.CheckAlong("relation", s.Relation, s.Row.Len(), arrow.INT32), arr.CheckAlong("time", s.Time, s.Row.Len(), arrow.INT64))
 }
 
 func typeOf(a arrow.Array) arrow.Type {
@@ -102,10 +108,30 @@ func (g *Graph) add(s csc.Graph) {
 	g.shards = append(g.shards, view)
 	g.row.add(s.Row)
 	g.id.add(s.EdgeID)
+	g.time.add(s.Time)
 	g.end += int64(s.ColPtr.Len() - 1)
 }
 
-// bounds returns where the edges of the shard's node i start and end.
+func (g *Graph) timed() bool { return g.time.dataType != nil }
+
+// check returns why the graph cannot serve a request.
+func (g *Graph) check(edgeIDs, timed bool) error {
+	switch {
+	case edgeIDs && g.id.dataType == nil:
+		return errors.New("edge ids are asked for, but the graph has none")
+	case g.typed && !g.indexed:
+		return errors.New("the graph has relations, and no index of them (Graph.By makes one)")
+	case timed && !g.timed():
+		return errors.New("the seeds have times, but the graph has none")
+	case !timed && g.timed():
+		return errors.New("the graph has times, so each seed needs one")
+	}
+	return nil
+}
+
+func (s *shard) lists() int { return max(len(s.ptr32), len(s.ptr64)) - 1 }
+
+// bounds returns where the shard's list i starts and ends.
 func (s *shard) bounds(i int64) (lo, hi int64) {
 	if s.ptr32 != nil {
 		return int64(s.ptr32[i]), int64(s.ptr32[i+1])
@@ -141,6 +167,14 @@ func (c *column) add(a arrow.Array) {
 		c.wide, c.memory = append(c.wide, arr.Values[int64](a)), append(c.memory, prefetch.Of(arr.Values[int64](a), first))
 	}
 	c.dataType = a.DataType()
+}
+
+// at returns the column's value for one edge.
+func (c *column) at(a address) int64 {
+	if c.narrow != nil {
+		return int64(c.narrow[a.shard()][a.place()])
+	}
+	return c.wide[a.shard()][a.place()]
 }
 
 // gather sets out[i] to the column's value at at[i].

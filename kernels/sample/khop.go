@@ -5,12 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
-
-	"github.com/hopmill/hopmill/internal/arr"
-	"github.com/hopmill/hopmill/internal/mem"
 )
 
 // Expand is a hop rule: which nodes the next hop draws neighbors for.
@@ -29,6 +23,8 @@ const (
 type Hops struct {
 	// Fanout has one entry for each hop, and the first applies to the seeds.
 	Fanout []int
+	// RelationFanout gives relations, by number, fan-outs of their own. Any other, or one whose entry is nil, has Fanout.
+	RelationFanout [][]int
 	// Expand is the hop rule. The default is [ExpandFrontier].
 	Expand Expand
 	// Replace draws with replacement: a node with any neighbor gets exactly the fan-out.
@@ -43,8 +39,13 @@ func (h Hops) Validate() error {
 	if len(h.Fanout) == 0 {
 		errs = append(errs, errors.New("no fan-out is given; each hop needs one, as in 15,10,5"))
 	}
-	for _, fanout := range h.Fanout {
+	for _, fanout := range slices.Concat(h.Fanout, slices.Concat(h.RelationFanout...)) {
 		errs = append(errs, checkFanout(fanout))
+	}
+	for _, own := range h.RelationFanout {
+		if own != nil && len(own) != len(h.Fanout) {
+			errs = append(errs, fmt.Errorf("a relation has the %d fan-outs %v, but there are %d hops", len(own), own, len(h.Fanout)))
+		}
 	}
 	if h.Expand != "" && h.Expand != ExpandFrontier && h.Expand != ExpandAll {
 		errs = append(errs, fmt.Errorf("expand is %q, not %s or %s", h.Expand, ExpandFrontier, ExpandAll))
@@ -52,164 +53,112 @@ func (h Hops) Validate() error {
 	return errors.Join(errs...)
 }
 
-// Batch is a sampled neighborhood, reindexed.
-type Batch struct {
-	// Nodes holds node indexes: the seeds, then the rest as first seen.
-	Nodes *array.Int64
-	// Src and Dst are positions in Nodes, ordered by hop and then destination.
-	Src, Dst *array.Int32
-	// EdgeIDs is nil unless asked for.
-	EdgeIDs *array.Int64
-	// NodesPerHop holds the number of seeds, then the new nodes of each hop.
-	NodesPerHop *array.Int32
-	// EdgesPerHop holds the number of edges of each hop.
-	EdgesPerHop *array.Int32
+// Options returns what [Neighbors] takes to draw a hop, counted from 0, as a [Sampler] does.
+func (h Hops) Options(key Key, hop int) Options {
+	o := Options{Replace: h.Replace, EdgeIDs: h.EdgeIDs, Key: key, Hop: hop}
+	for _, own := range h.RelationFanout {
+		if own == nil {
+			own = h.Fanout
+		}
+		o.RelationFanout = append(o.RelationFanout, own[hop])
+	}
+	return o
 }
 
 // Sampler turns seeds into batches, and reuses its memory from one to the next.
 // It serves one goroutine at a time: batches are the parallel unit, with a
 // Sampler for each core over one [Graph].
 type Sampler struct {
-	graph *Graph
-	hops  Hops
+	graph  *Graph
+	rules  []rule
+	expand Expand
 	drawer
-	positions positions // one of these two
-	ranked    rankedPositions
-	hashed    hashedPositions
-
-	neighbors                []int64
-	src, dst                 []int32
-	edgeIDs                  []int64
-	nodesPerHop, edgesPerHop []int32
+	growth
+	excluded excluded
 }
 
 // NewSampler returns a sampler for a whole graph.
 func NewSampler(g *Graph, hops Hops) (*Sampler, error) {
-	if err := hops.Validate(); err != nil {
+	if err := errors.Join(hops.Validate(), g.check(hops.EdgeIDs, g.timed()), checkReplace(g, hops.Replace)); err != nil {
 		return nil, fmt.Errorf("sample: %w", err)
 	}
 	if first := g.shards[0].First; first != 0 {
 		return nil, fmt.Errorf("sample: several hops need the whole graph, and this starts at node %d", first)
 	}
-	if hops.EdgeIDs && g.id.dataType == nil {
-		return nil, fmt.Errorf("sample: %w", errNoEdgeIDs)
+	s := &Sampler{graph: g, expand: hops.Expand}
+	s.numNodes, s.has = g.end, has{hops.EdgeIDs, g.typed, g.timed()}
+	for hop, fanout := range hops.Fanout {
+		s.rules = append(s.rules, rule{fanout: fanout, byRelation: hops.Options(Key{}, hop).RelationFanout, replace: hops.Replace, edgeIDs: hops.EdgeIDs})
 	}
-	hops.Fanout = slices.Clone(hops.Fanout)
-	return &Sampler{graph: g, hops: hops, ranked: rankedPositions{numNodes: g.end}, hashed: hashedPositions{numNodes: g.end}}, nil
+	return s, nil
 }
 
-// Sample draws the neighborhood of seeds, which are distinct int32 or int64
-// indexes. The batch shares the sampler's memory, and is valid until the next call.
-func (s *Sampler) Sample(seeds arrow.Array, key Key) (Batch, error) {
+// Sample draws the neighborhood of seeds. The batch shares the sampler's memory, and is valid until the next call.
+func (s *Sampler) Sample(seeds Seeds, key Key) (Batch, error) {
 	if err := s.sample(seeds, key); err != nil {
 		return Batch{}, fmt.Errorf("sample: %w", err)
 	}
-	ints := func(values []int32) *array.Int32 { return arr.Of(values).(*array.Int32) }
-	b := Batch{
-		Nodes: arr.Of(s.positions.nodes()).(*array.Int64),
-		Src:   ints(s.src), Dst: ints(s.dst), NodesPerHop: ints(s.nodesPerHop), EdgesPerHop: ints(s.edgesPerHop),
-	}
-	if s.hops.EdgeIDs {
-		b.EdgeIDs = arr.Of(s.edgeIDs).(*array.Int64)
-	}
-	return b, nil
+	return s.batch(), nil
 }
 
-func (s *Sampler) sample(seeds arrow.Array, key Key) error {
-	if err := s.start(seeds); err != nil {
+func (s *Sampler) sample(seeds Seeds, key Key) error {
+	if err := errors.Join(seeds.check(), s.graph.check(false, seeds.Times != nil)); err != nil {
 		return err
 	}
-	expanded := 0
-	for hop, fanout := range s.hops.Fanout {
-		r := newRule(key, hop, fanout, s.hops.Replace, s.hops.EdgeIDs)
-		nodes, edges := len(s.positions.nodes()), len(s.src)
-		if err := s.expand(expanded, r); err != nil {
+	excluded, err := s.excluded.set(s.graph, seeds.Exclude)
+	if err != nil {
+		return err
+	}
+	// Both kinds of positions number alike, so the choice may follow the size of the last batch.
+	if bad, err := s.start(seeds, int64(len(s.dst)) >= cellsFor(s.numNodes)*int64(len(s.rules))/2); err != nil {
+		return s.explain(bad, err)
+	}
+	for hop, r := range s.rules {
+		r.key, r.excluded = hopKey(key, hop), excluded
+		if err := s.drawHop(r); err != nil {
 			return err
 		}
-		s.nodesPerHop = append(s.nodesPerHop, int32(len(s.positions.nodes())-nodes))
-		s.edgesPerHop = append(s.edgesPerHop, int32(len(s.src)-edges))
-		if s.hops.Expand != ExpandAll {
-			expanded = nodes
+		if bad, err := s.endHop(); err != nil {
+			return fmt.Errorf("row: %w", s.explain(bad, err))
 		}
 	}
 	return nil
 }
 
-// start forgets the last batch and places the seeds.
-func (s *Sampler) start(input arrow.Array) error {
-	if err := arr.CheckInts("seeds", input); err != nil {
-		return err
+func (s *Sampler) explain(node int64, err error) error {
+	if errors.Is(err, errOutside) {
+		return s.graph.outside(node)
 	}
-	s.neighbors = mem.Append(s.neighbors[:0], arr.Int64s(input))
-	seeds := s.neighbors
-	for _, seed := range seeds {
-		if !s.graph.finder.Holds(seed) {
-			return s.graph.outside(seed)
-		}
-	}
-	// Both number alike, so the choice may follow the size of the last batch.
-	if s.positions = &s.hashed; int64(len(s.dst)) >= cellsFor(s.graph.end)*int64(len(s.hops.Fanout))/2 {
-		s.positions = &s.ranked
-	}
-	s.positions.reset()
-	s.src = mem.Resize(s.src[:0], len(seeds))
-	s.positions.add(s.src, seeds)
-	for i, p := range s.src {
-		if int(p) != i {
-			return fmt.Errorf("seed %d is repeated", seeds[i])
-		}
-	}
-	s.src, s.dst, s.edgeIDs, s.edgesPerHop = s.src[:0], s.dst[:0], s.edgeIDs[:0], s.edgesPerHop[:0]
-	s.nodesPerHop = append(s.nodesPerHop[:0], int32(len(seeds)))
-	return nil
+	return err
 }
 
-// expand draws one hop for the nodes from position first on, and then relabels it.
-func (s *Sampler) expand(first int, r rule) error {
-	frontier := s.positions.nodes()
-	s.neighbors = s.neighbors[:0]
-	for lo := first; lo < len(frontier); lo += runLen {
-		hi := min(lo+runLen, len(frontier))
-		total, err := s.locate(s.graph, frontier[lo:hi], r)
+func (s *Sampler) drawHop(r rule) error {
+	all := s.frontier()
+	for lo := frontierStart(s.nodesPerHop, s.expand); lo < len(all.nodes); lo += runLen {
+		hi := min(lo+runLen, len(all.nodes))
+		located, err := s.locate(s.graph, all.slice(lo, hi), r)
 		if err != nil {
 			return err
 		}
-		if int64(len(s.dst))+int64(s.nodesPerHop[0])+total >= math.MaxInt32 {
+		if int64(len(s.dst))+int64(s.nodesPerHop[0])+located >= math.MaxInt32 {
 			return errTooLarge
 		}
-		s.expect(s.graph, frontier[hi:min(hi+runLen, len(frontier))])
-		s.drawRun(int(total), int32(lo), r)
-	}
-	from := len(s.src)
-	s.src = mem.Resize(s.src, len(s.dst))
-	if bad := s.positions.add(s.src[from:], s.neighbors); bad >= 0 {
-		return fmt.Errorf("row: %w", s.graph.outside(s.neighbors[bad]))
+		s.expect(s.graph, all.nodes[hi:min(hi+runLen, len(all.nodes))])
+		dst, edges := s.more(s.pick(s.graph, r, located))
+		fillDst(dst[:len(dst)+stride], s.spans, int32(lo))
+		collect(&s.drawer, s.graph, edges)
 	}
 	return nil
-}
-
-// drawRun appends the n edges of the located nodes, the first of which has the given position.
-func (s *Sampler) drawRun(n int, position int32, r rule) {
-	from, to := len(s.dst), len(s.dst)+n
-	s.dst = mem.Resize(s.dst, to+stride)[:to]
-	fillDst(s.dst[from:to+stride], s.spans, position)
-	var edgeIDs []int64
-	if r.edgeIDs {
-		s.edgeIDs = mem.Resize(s.edgeIDs, to)
-		edgeIDs = s.edgeIDs[from:]
-	}
-	s.neighbors = mem.Resize(s.neighbors, len(s.neighbors)+n)
-	draw(&s.drawer, s.graph, r, s.neighbors[len(s.neighbors)-n:], edgeIDs)
 }
 
 // stride is how far fillDst writes ahead, to spare most nodes a loop.
 const stride = 8
 
-func fillDst(dst []int32, spans []span, position int32) {
+func fillDst(dst []int32, spans []span, first int32) {
 	at := 0
 	for i := range spans {
 		end := at + int(spans[i].take)
-		for p := position; ; {
+		for p := first + spans[i].at; ; {
 			d := dst[at : at+stride]
 			d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = p, p, p, p, p, p, p, p
 			if at += stride; at >= end {
@@ -217,6 +166,5 @@ func fillDst(dst []int32, spans []span, position int32) {
 			}
 		}
 		at = end
-		position++
 	}
 }

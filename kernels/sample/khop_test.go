@@ -103,7 +103,7 @@ func TestWarmSamplerAllocatesOnlyHeaders(t *testing.T) {
 		allocations := func(n int) float64 {
 			s, seeds := newSampler(t, g, sample.Hops{Fanout: []int{9, 3}}), testutil.Array(sequence(0, n)...)
 			once := func() {
-				_, err := s.Sample(seeds, sample.Key{})
+				_, err := s.Sample(sample.Seeds{Nodes: seeds}, sample.Key{})
 				testutil.NoError(t, err)
 			}
 			once() // the second batch may use the other position table

@@ -22,6 +22,13 @@ type Options struct {
 	// [Sampler] draws in that hop under the same key.
 	Key Key
 	Hop int
+	// RelationFanout gives the first relations, by number, fan-outs of their own.
+	RelationFanout []int
+	// Before (int64) and Seed (int32) have a value for each node if the graph has
+	// times: only edges strictly before that time are drawn, for the seed at that position.
+	Before, Seed arrow.Array
+	// Exclude lists edges that are not drawn.
+	Exclude Exclusion
 }
 
 // Result is the outcome of one hop, in the form that reindexing takes.
@@ -32,16 +39,15 @@ type Result struct {
 	Count arrow.Array
 	// EdgeIDs has the type of the graph's EdgeID, or is nil if not asked for.
 	EdgeIDs arrow.Array
+	// Relations (int32) and Times (int64) are nil unless the graph has them. A node's neighbors stand by relation.
+	Relations, Times arrow.Array
 }
 
-var (
-	errNoEdgeIDs = errors.New("edge ids are asked for, but the graph has none")
-	errTooLarge  = fmt.Errorf("the draws exceed %d edges (lower the fan-out or the batch size)", math.MaxInt32)
-)
+var errTooLarge = fmt.Errorf("the draws exceed %d edges (lower the fan-out or the batch size)", math.MaxInt32)
 
 // Neighbors draws up to fanout in-neighbors of each node, an int32 or int64
-// index, on all cores. A node with no more than that gives them all, in the
-// graph's order.
+// index, for each relation, on all cores. A node with no more than that gives
+// them all: in the graph's order, unless the heaviest or the latest are first.
 //
 // Unlike in Paddle, an edge of weight 0 is never taken, and a node that is
 // listed twice gets the same neighbors twice.
@@ -53,48 +59,75 @@ func Neighbors(g *Graph, nodes arrow.Array, fanout int, opts Options) (Result, e
 	return result, nil
 }
 
-func neighbors(g *Graph, input arrow.Array, fanout int, opts Options) (Result, error) {
-	if err := errors.Join(arr.CheckInts("nodes", input), checkFanout(fanout)); err != nil {
-		return Result{}, err
+func (o Options) check(g *Graph, nodes arrow.Array, fanout int) error {
+	errs := []error{arr.CheckInts("nodes", nodes), checkFanout(fanout), g.check(o.EdgeIDs, o.Before != nil), checkReplace(g, o.Replace)}
+	for _, fanout := range o.RelationFanout {
+		errs = append(errs, checkFanout(fanout))
 	}
-	if opts.EdgeIDs && g.id.dataType == nil {
-		return Result{}, errNoEdgeIDs
+	if errs[0] == nil && o.Before != nil {
+		errs = append(errs, arr.CheckAlong("before", o.Before, nodes.Len(), arrow.INT64),
+			arr.Check("seed", o.Seed, arrow.INT32), arr.CheckAlong("seed", o.Seed, nodes.Len(), arrow.INT32))
 	}
-	nodes, r := arr.Int64s(input), newRule(opts.Key, opts.Hop, fanout, opts.Replace, opts.EdgeIDs)
-	counts, starts, err := count(g, nodes, r)
+	return errors.Join(errs...)
+}
+
+func neighbors(g *Graph, nodes arrow.Array, fanout int, opts Options) (result Result, err error) {
+	if err := opts.check(g, nodes, fanout); err != nil {
+		return result, err
+	}
+	r := rule{fanout: fanout, byRelation: opts.RelationFanout, replace: opts.Replace, edgeIDs: opts.EdgeIDs, key: hopKey(opts.Key, opts.Hop)}
+	if r.excluded, err = new(excluded).set(g, opts.Exclude); err != nil {
+		return result, err
+	}
+	f := frontier{arr.Int64s(nodes), arr.Values[int64](opts.Before), arr.Values[int32](opts.Seed)}
+	counts, starts, err := count(g, f, r)
 	if err != nil {
-		return Result{}, err
+		return result, err
 	}
-	total := int(starts[len(starts)-1])
-	result := Result{Neighbors: arr.New(g.row.dataType, total), Count: arr.Of(counts)}
-	if opts.EdgeIDs {
-		result.EdgeIDs = arr.New(g.id.dataType, total)
-	}
-	return result, eachRun(g, nodes, r, func(d *drawer, run int, _ int64) {
-		lo, hi := int(starts[run]), int(starts[run+1])
-		if neighbors := arr.Slice(result.Neighbors, lo, hi); arr.Is[int32](neighbors) {
-			drawInto(d, g, r, arr.Values[int32](neighbors), arr.Slice(result.EdgeIDs, lo, hi))
+	result = newResult(g, counts, int(starts[len(starts)-1]), opts.EdgeIDs)
+	return result, eachRun(g, f, r, func(d *drawer, run int, located int64) {
+		d.pick(g, r, located)
+		if lo, hi := int(starts[run]), int(starts[run+1]); arr.Is[int32](result.Neighbors) {
+			collectInto[int32](d, g, result, lo, hi)
 		} else {
-			drawInto(d, g, r, arr.Values[int64](neighbors), arr.Slice(result.EdgeIDs, lo, hi))
+			collectInto[int64](d, g, result, lo, hi)
 		}
 	})
 }
 
-func drawInto[N arr.Int](d *drawer, g *Graph, r rule, neighbors []N, edgeIDs arrow.Array) {
+func newResult(g *Graph, counts []int32, total int, edgeIDs bool) Result {
+	result := Result{Neighbors: arr.New(g.row.dataType, total), Count: arr.Of(counts)}
+	if edgeIDs {
+		result.EdgeIDs = arr.New(g.id.dataType, total)
+	}
+	if g.typed {
+		result.Relations = arr.New(arrow.PrimitiveTypes.Int32, total)
+	}
+	if g.timed() {
+		result.Times = arr.New(arrow.PrimitiveTypes.Int64, total)
+	}
+	return result
+}
+
+func collectInto[N arr.Int](d *drawer, g *Graph, to Result, lo, hi int) {
+	neighbors, edgeIDs := arr.Values[N](to.Neighbors)[lo:hi], arr.Slice(to.EdgeIDs, lo, hi)
+	relations, times := arr.Values[int32](arr.Slice(to.Relations, lo, hi)), arr.Values[int64](arr.Slice(to.Times, lo, hi))
 	if arr.Is[int32](edgeIDs) {
-		draw(d, g, r, neighbors, arr.Values[int32](edgeIDs))
+		collect(d, g, drawn[N, int32]{neighbors, arr.Values[int32](edgeIDs), relations, times})
 	} else {
-		draw(d, g, r, neighbors, arr.Values[int64](edgeIDs))
+		collect(d, g, drawn[N, int64]{neighbors, arr.Values[int64](edgeIDs), relations, times})
 	}
 }
 
 // count returns how many edges each node takes, and where each run's edges start.
-func count(g *Graph, nodes []int64, r rule) (counts []int32, starts []int64, err error) {
-	counts, starts = mem.Make[int32](len(nodes)), make([]int64, par.Chunks(len(nodes), runLen)+1)
-	err = eachRun(g, nodes, r, func(d *drawer, run int, total int64) {
-		starts[run+1] = total
-		for i, s := range d.spans {
-			counts[run*runLen+i] = int32(s.take)
+func count(g *Graph, f frontier, r rule) (counts []int32, starts []int64, err error) {
+	counts, starts = mem.Make[int32](len(f.nodes)), make([]int64, par.Chunks(len(f.nodes), runLen)+1)
+	err = eachRun(g, f, r, func(d *drawer, run int, located int64) {
+		if starts[run+1] = located; r.excluded != nil && located <= math.MaxInt32 {
+			starts[run+1] = int64(d.pick(g, r, located))
+		}
+		for i := range d.spans {
+			counts[run*runLen+int(d.spans[i].at)] += int32(d.spans[i].take)
 		}
 	})
 	for run := range len(starts) - 1 {
@@ -106,12 +139,11 @@ func count(g *Graph, nodes []int64, r rule) (counts []int32, starts []int64, err
 }
 
 // eachRun locates the runs of nodes in parallel, and calls fn on each.
-func eachRun(g *Graph, nodes []int64, r rule, fn func(d *drawer, run int, total int64)) error {
-	return par.ForWith(par.Chunks(len(nodes), runLen), func(d *drawer, run int) error {
-		lo, hi := par.Chunk(len(nodes), runLen, run)
-		total, err := d.locate(g, nodes[lo:hi], r)
+func eachRun(g *Graph, f frontier, r rule, fn func(d *drawer, run int, located int64)) error {
+	return par.ForWith(par.Chunks(len(f.nodes), runLen), func(d *drawer, run int) error {
+		located, err := d.locate(g, f.slice(par.Chunk(len(f.nodes), runLen, run)), r)
 		if err == nil {
-			fn(d, run, total)
+			fn(d, run, located)
 		}
 		return err
 	})

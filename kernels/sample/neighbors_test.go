@@ -93,21 +93,21 @@ func TestGivenWeightIndexes(t *testing.T) {
 	shards, nodes := randomFixture(3, 50, 20, true, false).shards(20), sequence(0, 50)
 	uniform, err := sample.NewGraph(shards...)
 	testutil.NoError(t, err)
-	before, indexes := neighbors(t, uniform, nodes, 3, sample.Options{}), make([]sample.WeightIndex, 2)
+	before, indexes := neighbors(t, uniform, nodes, 3, sample.Options{}), make([]sample.Index, 2)
 	for i, s := range shards {
-		indexes[i], err = sample.IndexWeights(s)
+		indexes[i], err = sample.NewIndex(s, sample.Weighted)
 		testutil.NoError(t, err)
 	}
-	g, err := uniform.Weighted(indexes...)
+	g, err := uniform.By(sample.Weighted, indexes...)
 	testutil.NoError(t, err)
 	testutil.Equal(t, "weighted", neighbors(t, g, nodes, 3, sample.Options{}), neighbors(t, open(t, shards...), nodes, 3, sample.Options{}))
 	testutil.Equal(t, "the uniform graph", neighbors(t, uniform, nodes, 3, sample.Options{}), before)
 
-	_, err = uniform.Weighted(indexes[0])
-	testutil.ErrorContains(t, err, "1 weight indexes for 2 shards")
-	_, err = uniform.Weighted(indexes[1], indexes[0])
+	_, err = uniform.By(sample.Weighted, indexes[0])
+	testutil.ErrorContains(t, err, "1 indexes for 2 shards")
+	_, err = uniform.By(sample.Weighted, indexes[1], indexes[0])
 	testutil.ErrorContains(t, err, "was not made for shard 0")
-	_, err = uniform.Weighted(indexes[0], nil)
+	_, err = uniform.By(sample.Weighted, indexes[0], nil)
 	testutil.ErrorContains(t, err, "was not made for shard 1")
 }
 

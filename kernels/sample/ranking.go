@@ -13,7 +13,7 @@ type ranking struct {
 	tail  []float64 // the sum of its weight and all lighter ones
 }
 
-// rankingOf returns the stored ranking of the shard's node i, which is empty unless it is skewed.
+// rankingOf returns the stored ranking of the shard's list i, which is empty unless it is skewed.
 func (s *shard) rankingOf(i int) ranking {
 	return ranking{s.order[s.ranked[i]:s.ranked[i+1]], s.tail[s.ranked[i]:s.ranked[i+1]]}
 }
@@ -38,6 +38,17 @@ type weightedEdge struct {
 // then ever added to a sum more than the degree times its size, so none is lost
 // to rounding, however much the heaviest dwarfs it.
 func (x *indexer) rank(out ranking, weights []float64) {
+	x.sort(weights)
+	rescale(x.sorted)
+	sum := 0.0
+	for i, e := range slices.Backward(x.sorted) {
+		sum += e.weight
+		out.order[i], out.tail[i] = e.edge, sum
+	}
+}
+
+// sort puts the edges of positive weight in x.sorted, the heaviest first.
+func (x *indexer) sort(weights []float64) {
 	x.sorted = x.sorted[:0]
 	for i, w := range weights {
 		if w > 0 {
@@ -50,12 +61,6 @@ func (x *indexer) rank(out ranking, weights []float64) {
 		}
 		return cmp.Compare(a.edge, b.edge)
 	})
-	rescale(x.sorted)
-	sum := 0.0
-	for i, e := range slices.Backward(x.sorted) {
-		sum += e.weight
-		out.order[i], out.tail[i] = e.edge, sum
-	}
 }
 
 // rescale moves extreme weights, by a power of two, to where sums cannot

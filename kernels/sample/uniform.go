@@ -12,14 +12,14 @@ func (d *drawer) pickUniform(g *Graph, spans []span, r rule) {
 		out := rest[:s.take]
 		rest = rest[s.take:]
 		switch {
-		case r.replace:
-			independent(out, s, r.stream(s.node))
+		case s.replace:
+			independent(out, s, s.stream())
 		case s.take == s.degree:
 			everything(out, s.start)
 		case s.take <= scanUpTo:
-			floydByScan(out, s, r.stream(s.node))
+			floydByScan(out, s, s.stream())
 		default:
-			d.floydByBitset(out, s, r.stream(s.node))
+			d.floydByBitset(out, s, s.stream())
 		}
 		g.fetch(s, out, r)
 	}

@@ -22,24 +22,24 @@ import (
 // proposals is the scratch space of weighted draws.
 type proposals struct {
 	coins   []uint32
-	streams [runLen]rng.Stream
+	streams []rng.Stream
 	indexer
 	unstored ranking
 }
 
 // pickWeighted first proposes for all nodes, so that their cache misses overlap.
 func (d *drawer) pickWeighted(g *Graph, spans []span, r rule) {
-	d.propose(g, spans, r)
+	d.propose(g, spans)
 	rest, coins := d.picks, d.coins
 	for i := range spans {
 		s, from := &spans[i], &g.shards[spans[i].start.shard()]
 		out := rest[:s.take]
-		if s.drawn(r) {
+		if s.drawn() {
 			table := from.alias[s.start.place():][:s.degree]
 			for j, p := range out {
 				out[j] = s.start + address(aliased(table[p-s.start], uint64(p-s.start), uint64(coins[j])))
 			}
-			if !r.replace && (len(out) > scanUpTo || hasRepeats(out)) {
+			if !s.replace && (len(out) > scanUpTo || hasRepeats(out)) {
 				d.replaceRepeats(out, s, from, &d.streams[i])
 			}
 		} else {
@@ -51,16 +51,16 @@ func (d *drawer) pickWeighted(g *Graph, spans []span, r rule) {
 }
 
 // drawn reports whether chance decides what the span takes.
-func (s *span) drawn(r rule) bool { return s.take > 0 && (r.replace || s.take < s.usable) }
+func (s *span) drawn() bool { return s.take > 0 && (s.replace || s.take < s.usable) }
 
 // propose chooses entries of the alias tables, with their coins, and fetches them.
-func (d *drawer) propose(g *Graph, spans []span, r rule) {
-	d.coins = mem.Resize(d.coins[:0], len(d.picks))
+func (d *drawer) propose(g *Graph, spans []span) {
+	d.coins, d.streams = mem.Resize(d.coins[:0], len(d.picks)), mem.Resize(d.streams[:0], len(spans))
 	rest, coins := d.picks, d.coins
 	for i := range spans {
 		s := &spans[i]
-		if s.drawn(r) {
-			random, out := r.stream(s.node), rest[:s.take]
+		if s.drawn() {
+			random, out := s.stream(), rest[:s.take]
 			for j := range out {
 				entry, coin := bits.Mul64(random.Uint64(), uint64(s.degree))
 				out[j], coins[j] = s.start+address(entry), uint32(coin>>32)
@@ -111,7 +111,7 @@ func (d *drawer) replaceRepeats(out []address, s *span, from *shard, random *rng
 // much larger than the fan-out. Any other node needs none: at least one in four
 // of its proposals is accepted.
 func (d *drawer) rankingFor(s *span, from *shard) ranking {
-	if stored := from.rankingOf(int(s.node - from.First)); len(stored.order) > 0 || s.degree >= 8*s.take {
+	if stored := from.rankingOf(int(s.list)); len(stored.order) > 0 || s.degree >= 8*s.take {
 		return stored
 	}
 	d.unstored = ranking{mem.Resize(d.unstored.order[:0], int(s.usable)), mem.Resize(d.unstored.tail[:0], int(s.usable))}
@@ -138,7 +138,7 @@ func (d *drawer) usableEdges(out []address, s *span, from *shard) {
 		everything(out, s.start)
 		return
 	}
-	if stored := from.rankingOf(int(s.node - from.First)); len(stored.order) > 0 {
+	if stored := from.rankingOf(int(s.list)); len(stored.order) > 0 {
 		for j, edge := range stored.order {
 			out[j] = s.start + address(edge)
 		}

@@ -1,0 +1,193 @@
+package sample
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/rng"
+)
+
+// Exclusion lists edges that are not to be drawn, such as those that a batch is
+// to predict. Draws go on as if the graph lacked them, so a node still gets its
+// full fan-out. The arrays have one length; the zero value lists none.
+type Exclusion struct {
+	// Src and Dst are int64 indexes. All edges from one to the other are excluded, unless EdgeID is set.
+	Src, Dst arrow.Array
+	// Relation is int32, or nil for all 0.
+	Relation arrow.Array
+	// EdgeID is int64, or nil. If set, only the edge with that id is excluded.
+	EdgeID arrow.Array
+}
+
+// excluded is an Exclusion, made quick to ask.
+type excluded struct {
+	sorted []barred
+	byID   bool
+	filter [filterBits / 64]uint64 // of destinations
+}
+
+const filterBits = 1 << 16
+
+type barred struct{ dst, relation, src, id int64 }
+
+func (a barred) compare(b barred) int {
+	if a.dst != b.dst {
+		return cmp.Compare(a.dst, b.dst)
+	}
+	return cmp.Or(cmp.Compare(a.relation, b.relation), cmp.Compare(a.src, b.src), cmp.Compare(a.id, b.id))
+}
+
+func filterBit(node int64) uint64 { return uint64(node) * 0x9e3779b97f4a7c15 >> 48 }
+
+// set returns x, holding e, or nil if that is empty.
+func (x *excluded) set(g *Graph, e Exclusion) (*excluded, error) {
+	if e == (Exclusion{}) {
+		return nil, nil
+	}
+	if err := errors.Join(arr.Check("excluded src", e.Src, arrow.INT64), arr.Check("excluded dst", e.Dst, arrow.INT64)); err != nil {
+		return nil, err
+	}
+	n := e.Src.Len()
+	err := errors.Join(arr.CheckAlong("excluded dst", e.Dst, n, arrow.INT64), arr.CheckAlong("excluded relation", e.Relation, n, arrow.INT32),
+		arr.CheckAlong("excluded edge id", e.EdgeID, n, arrow.INT64), g.check(e.EdgeID != nil, g.timed()))
+	if err != nil {
+		return nil, err
+	}
+	*x = excluded{sorted: x.sorted[:0], byID: e.EdgeID != nil}
+	src, relations, ids := arr.Values[int64](e.Src), arr.Values[int32](e.Relation), arr.Values[int64](e.EdgeID)
+	for i, dst := range arr.Values[int64](e.Dst) {
+		b := barred{dst: dst, src: src[i]}
+		if relations != nil {
+			b.relation = int64(relations[i])
+		}
+		if ids != nil {
+			b.id = ids[i]
+		}
+		x.sorted = append(x.sorted, b)
+		x.filter[filterBit(dst)/64] |= 1 << (filterBit(dst) % 64)
+	}
+	slices.SortFunc(x.sorted, barred.compare)
+	return x, nil
+}
+
+// of returns the barred edges that a span may have.
+func (x *excluded) of(s *span) []barred {
+	if x.filter[filterBit(s.node)/64]>>(filterBit(s.node)%64)&1 == 0 {
+		return nil
+	}
+	lo, _ := slices.BinarySearchFunc(x.sorted, barred{s.node, int64(s.relation), -1, 0}, barred.compare)
+	hi := lo
+	for hi < len(x.sorted) && x.sorted[hi].dst == s.node && x.sorted[hi].relation == int64(s.relation) {
+		hi++
+	}
+	return x.sorted[lo:hi]
+}
+
+// bars reports whether an edge is among those of its span.
+func (x *excluded) bars(g *Graph, own []barred, edge address) bool {
+	src := g.row.at(edge)
+	for len(own) > 4 {
+		if half := len(own) / 2; own[half-1].src < src {
+			own = own[half:]
+		} else if own[half].src > src {
+			own = own[:half]
+		} else {
+			break
+		}
+	}
+	for _, b := range own {
+		if b.src == src && (!x.byID || b.id == g.id.at(edge)) {
+			return true
+		}
+	}
+	return false
+}
+
+// exclude takes barred edges out of the picks, and puts others in their place.
+//
+// A draw seldom meets one at a node of high degree, so only then are the node's
+// edges read. Going on from the picks that may stay gives the very distribution
+// of drawing from a graph without the barred edges.
+func (d *drawer) exclude(g *Graph, x *excluded) {
+	rest, kept := d.picks, d.picks[:0]
+	for i := range d.spans {
+		s := &d.spans[i]
+		picks, own, first := rest[:s.take], x.of(s), len(kept)
+		rest, kept = rest[s.take:], append(kept, picks...)
+		if len(own) == 0 {
+			continue
+		}
+		isBarred := func(edge address) bool { return x.bars(g, own, edge) }
+		out := slices.DeleteFunc(kept[first:], isBarred)
+		if int64(len(out)) < s.take && (s.replace || s.take < s.usable) {
+			out = d.topUp(g, s, out, isBarred)
+		}
+		s.take, kept = int64(len(out)), kept[:first+len(out)]
+	}
+	d.picks = kept
+}
+
+// topUp adds edges to out, in place, until it has s.take or there are no more.
+func (d *drawer) topUp(g *Graph, s *span, out []address, isBarred func(address) bool) []address {
+	if g.pick == Heaviest || g.pick == Latest {
+		for rank := s.take; rank < s.usable && int64(len(out)) < s.take; rank++ {
+			if edge := g.top(s, int(rank)); !isBarred(edge) {
+				out = append(out, edge)
+			}
+		}
+		return out
+	}
+	var weights []float64
+	if g.pick == Weighted {
+		weights = d.weights(&g.shards[s.start.shard()], int64(s.start.place()), int64(s.start.place())+s.degree)
+	}
+	free, random := d.free(s, out, weights, isBarred), rng.Stream(s.key.With(s.node).WithText("again"))
+	for int64(len(out)) < s.take && len(free) > 0 {
+		at := drawOne(free, weights, &random)
+		if out = append(out, s.start+free[at]); !s.replace {
+			free[at], free = free[len(free)-1], free[:len(free)-1]
+		}
+	}
+	return out
+}
+
+// free returns the edges that a span may yet draw, counted from its first.
+func (d *drawer) free(s *span, picked []address, weights []float64, isBarred func(address) bool) []address {
+	d.taken.reserve(s.degree)
+	for i := 0; i < len(picked) && !s.replace; i++ {
+		d.taken.add(picked[i] - s.start)
+	}
+	d.candidates = d.candidates[:0]
+	for edge := range address(s.degree) {
+		if !d.taken.has(edge) && (weights == nil || weights[edge] > 0) && !isBarred(s.start+edge) {
+			d.candidates = append(d.candidates, edge)
+		}
+	}
+	d.taken.wipe(picked, s.start)
+	return d.candidates
+}
+
+// drawOne returns a place in edges, by their weights if there are any.
+func drawOne(edges []address, weights []float64, random *rng.Stream) int {
+	if weights == nil {
+		return int(random.Below(uint64(len(edges))))
+	}
+	heaviest, sum := 0.0, 0.0
+	for _, edge := range edges {
+		heaviest = max(heaviest, weights[edge])
+	}
+	for _, edge := range edges {
+		sum += weights[edge] / heaviest
+	}
+	target, upTo := float64(random.Float()*sum), 0.0
+	for at, edge := range edges {
+		if upTo += weights[edge] / heaviest; target < upTo {
+			return at
+		}
+	}
+	return len(edges) - 1
+}

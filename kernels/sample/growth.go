@@ -1,0 +1,181 @@
+package sample
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/mem"
+)
+
+// has says which optional values edges carry.
+type has struct{ edgeIDs, relations, times bool }
+
+// growth is a batch in the making. A hop's edges arrive by destination, and endHop numbers their sources.
+type growth struct {
+	numNodes int64
+	has      has
+
+	positions positions // one of these two
+	ranked    rankedPositions
+	hashed    hashedPositions
+
+	neighbors                []int64 // of the hop under way
+	src, dst, relations      []int32
+	edgeIDs, edgeTimes       []int64
+	nodesPerHop, edgesPerHop []int32
+
+	// With time, positions are numbered by node<<seedBits | seed, and timed has those taken apart.
+	seedBits int
+	timed    frontier
+
+	sorter
+}
+
+var errOutside = errors.New("a node index is negative or too large")
+
+func (g *growth) frontier() frontier {
+	if g.has.times {
+		return g.timed
+	}
+	return frontier{nodes: g.positions.nodes()}
+}
+
+// reset forgets the last batch. dense says that the next has about an edge for each 32 nodes of the graph.
+func (g *growth) reset(seeds int, dense bool) {
+	g.ranked.numNodes, g.hashed.numNodes, g.positions = g.numNodes, g.numNodes, &g.hashed
+	if g.seedBits = bits.Len(uint(seeds)); g.has.times {
+		g.hashed.numNodes = math.MaxInt64
+	} else if dense {
+		g.positions = &g.ranked
+	}
+	g.positions.reset()
+	g.timed = frontier{g.timed.nodes[:0], g.timed.before[:0], g.timed.seeds[:0]}
+	g.src, g.dst, g.relations, g.edgeIDs, g.edgeTimes = g.src[:0], g.dst[:0], g.relations[:0], g.edgeIDs[:0], g.edgeTimes[:0]
+	g.nodesPerHop, g.edgesPerHop = g.nodesPerHop[:0], g.edgesPerHop[:0]
+}
+
+// start begins a batch. With errOutside it returns the node.
+func (g *growth) start(seeds Seeds, dense bool) (bad int64, err error) {
+	n := seeds.Nodes.Len()
+	g.reset(n, dense)
+	g.neighbors = mem.Append(g.neighbors[:0], arr.Int64s(seeds.Nodes))
+	g.src, g.nodesPerHop = mem.Resize(g.src, n), append(g.nodesPerHop, int32(n))
+	if g.has.times {
+		g.timed.before, g.timed.seeds = mem.Append(g.timed.before, arr.Values[int64](seeds.Times)), mem.Resize(g.timed.seeds, n)
+		for i := range n {
+			g.timed.seeds[i], g.src[i] = int32(i), int32(i)
+		}
+	}
+	if bad, err = g.number(g.src, g.src); err != nil {
+		return bad, err
+	}
+	for i, p := range g.src {
+		if int(p) != i {
+			return 0, fmt.Errorf("seed %d is repeated", g.neighbors[i])
+		}
+	}
+	g.src, g.neighbors = g.src[:0], g.neighbors[:0]
+	return 0, nil
+}
+
+// resume takes up a batch where it stands. It may be the one that g holds.
+func (g *growth) resume(b Batch) {
+	g.neighbors = mem.Append(g.neighbors[:0], b.Nodes.Int64Values())
+	g.reset(int(b.NodesPerHop.Value(0)), false)
+	if b.SeedTimes != nil {
+		g.timed = frontier{mem.Append(g.timed.nodes, g.neighbors), mem.Resize(g.timed.before, len(g.neighbors)), mem.Append(g.timed.seeds, b.NodeSeeds.Int32Values())}
+		for i, seed := range g.timed.seeds {
+			g.timed.before[i], g.neighbors[i] = b.SeedTimes.Value(int(seed)), g.neighbors[i]<<g.seedBits|int64(seed)
+		}
+		g.edgeTimes = mem.Append(g.edgeTimes, b.EdgeTimes.Int64Values())
+	}
+	g.hashed.table.Place(g.neighbors)
+	g.neighbors, g.src, g.dst = g.neighbors[:0], mem.Append(g.src, b.Src.Int32Values()), mem.Append(g.dst, b.Dst.Int32Values())
+	g.nodesPerHop, g.edgesPerHop = append(g.nodesPerHop, b.NodesPerHop.Int32Values()...), append(g.edgesPerHop, b.EdgesPerHop.Int32Values()...)
+	if b.EdgeIDs != nil {
+		g.edgeIDs = mem.Append(g.edgeIDs, b.EdgeIDs.Int64Values())
+	}
+	if b.Relations != nil {
+		g.relations = mem.Append(g.relations, b.Relations.Int32Values())
+	}
+}
+
+// more makes room for n edges. dst has capacity for a further stride.
+func (g *growth) more(n int) (dst []int32, edges drawn[int64, int64]) {
+	from, to := len(g.dst), len(g.dst)+n
+	g.dst, g.neighbors = mem.Resize(g.dst, to+stride)[:to], mem.Resize(g.neighbors, len(g.neighbors)+n)
+	edges.neighbors = g.neighbors[len(g.neighbors)-n:]
+	if g.has.edgeIDs {
+		g.edgeIDs = mem.Resize(g.edgeIDs, to)
+		edges.edgeIDs = g.edgeIDs[from:]
+	}
+	if g.has.relations {
+		g.relations = mem.Resize(g.relations, to)
+		edges.relations = g.relations[from:]
+	}
+	if g.has.times {
+		g.edgeTimes = mem.Resize(g.edgeTimes, to)
+		edges.times = g.edgeTimes[from:]
+	}
+	return g.dst[from:], edges
+}
+
+// endHop orders the hop's edges by relation, and gives their sources positions. With errOutside it returns the node.
+func (g *growth) endHop() (bad int64, err error) {
+	from, known := len(g.src), len(g.positions.nodes())
+	if g.has.relations && !slices.IsSorted(g.relations[from:]) {
+		g.sortHop(from)
+	}
+	g.src = mem.Resize(g.src, len(g.dst))
+	bad, err = g.number(g.src[from:], g.dst[from:])
+	g.nodesPerHop, g.edgesPerHop = append(g.nodesPerHop, int32(len(g.positions.nodes())-known)), append(g.edgesPerHop, int32(len(g.src)-from))
+	g.neighbors = g.neighbors[:0]
+	return bad, err
+}
+
+// number sets out to the positions of g.neighbors. With time, each joins the neighborhood of the node at position dst.
+func (g *growth) number(out, dst []int32) (bad int64, err error) {
+	if !g.has.times {
+		if at := g.positions.add(out, g.neighbors); at >= 0 {
+			return g.neighbors[at], errOutside
+		}
+		return 0, nil
+	}
+	limit, t := uint64(min(g.numNodes, math.MaxInt64>>g.seedBits)), &g.timed
+	for i, node := range g.neighbors {
+		if uint64(node) >= limit {
+			return node, errOutside
+		}
+		g.neighbors[i] = node<<g.seedBits | int64(t.seeds[dst[i]])
+	}
+	g.hashed.table.Add(out, g.neighbors)
+	known, keys := len(t.nodes), g.hashed.nodes()
+	*t = frontier{mem.Resize(t.nodes, len(keys)), mem.Resize(t.before, len(keys)), mem.Resize(t.seeds, len(keys))}
+	for i := known; i < len(keys); i++ {
+		seed := keys[i] & (1<<g.seedBits - 1)
+		t.nodes[i], t.before[i], t.seeds[i] = keys[i]>>g.seedBits, t.before[seed], int32(seed)
+	}
+	return 0, nil
+}
+
+func (g *growth) batch() Batch {
+	narrow := func(values []int32) *array.Int32 { return arr.Of(values).(*array.Int32) }
+	wide := func(values []int64) *array.Int64 { return arr.Of(values).(*array.Int64) }
+	b := Batch{Nodes: wide(g.frontier().nodes), Src: narrow(g.src), Dst: narrow(g.dst), NodesPerHop: narrow(g.nodesPerHop), EdgesPerHop: narrow(g.edgesPerHop)}
+	if g.has.edgeIDs {
+		b.EdgeIDs = wide(g.edgeIDs)
+	}
+	if g.has.relations {
+		b.Relations = narrow(g.relations)
+	}
+	if g.has.times {
+		b.SeedTimes, b.EdgeTimes, b.NodeSeeds = wide(g.timed.before[:g.nodesPerHop[0]]), wide(g.edgeTimes), narrow(g.timed.seeds)
+	}
+	return b
+}

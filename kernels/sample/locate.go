@@ -1,0 +1,129 @@
+package sample
+
+import (
+	"math/bits"
+
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/prefetch"
+)
+
+// locate fills d.spans, and returns how many edges they take in all.
+func (d *drawer) locate(g *Graph, f frontier, r rule) (total int64, err error) {
+	if g.typed {
+		err = d.locateLists(g, f.nodes, r)
+	} else {
+		err = d.locateNodes(g, f.nodes, r.quota(0))
+	}
+	if err != nil {
+		return 0, err
+	}
+	if f.before != nil {
+		d.cutByTime(g, f, r)
+	}
+	for i := range d.spans {
+		total += d.spans[i].take
+	}
+	return total, nil
+}
+
+// locateNodes makes a span for each node.
+func (d *drawer) locateNodes(g *Graph, nodes []int64, q quota) error {
+	d.spans = mem.Resize(d.spans[:0], len(nodes))
+	spans := d.spans[:len(nodes)]
+	for i, node := range nodes {
+		if !g.finder.Holds(node) {
+			return g.outside(node)
+		}
+		which := g.finder.Find(node)
+		s := &g.shards[which]
+		lo, hi := s.bounds(node - s.First)
+		if uint64(lo) > uint64(hi) || uint64(hi) > uint64(s.edges) {
+			return s.badBounds(node - s.First)
+		}
+		usable := hi - lo
+		if len(s.usable) > 0 {
+			usable = int64(s.usable[node-s.First])
+		}
+		to := &spans[i]
+		to.node, to.list, to.start, to.degree, to.usable = node, node-s.First, address(which)<<placeBits|address(lo), hi-lo, usable
+		to.take, to.key, to.at, to.relation, to.replace = q.take(usable), q.key, int32(i), 0, q.replace
+	}
+	return nil
+}
+
+// locateLists makes a span for each relation that a node has and draws. It
+// first finds all the nodes' lists, so that the reads of those overlap.
+func (d *drawer) locateLists(g *Graph, nodes []int64, r rule) error {
+	var shards [runLen]int32
+	hints := d.hints[:0]
+	for i, node := range nodes {
+		if !g.finder.Holds(node) {
+			return g.outside(node)
+		}
+		shards[i] = int32(g.finder.Find(node))
+		s := &g.shards[shards[i]]
+		list := s.firstList[node-s.First]
+		hints = append(hints, prefetch.Of(s.listStart, 0).At(list), prefetch.Of(s.listRelation, 0).At(list))
+	}
+	prefetch.Keep(prefetch.Bytes, hints)
+	d.spans = d.spans[:0]
+	for i, node := range nodes {
+		s := &g.shards[shards[i]]
+		for list := s.firstList[node-s.First]; list < s.firstList[node-s.First+1]; list++ {
+			lo, relation := s.listStart[list], s.listRelation[list]
+			q, degree := r.quota(relation), s.listStart[list+1]-lo
+			usable := degree
+			if len(s.usable) > 0 {
+				usable = int64(s.usable[list])
+			}
+			if q.fanout > 0 {
+				d.spans = append(d.spans, span{node, list, address(shards[i])<<placeBits | address(lo), degree, usable, q.take(usable), q.key, int32(i), relation, q.replace})
+			}
+		}
+	}
+	return nil
+}
+
+// cutByTime shortens each span to the edges before its seed's time.
+//
+// The binary searches of all spans go in step, without a branch on what they
+// read, so that their cache misses overlap.
+func (d *drawer) cutByTime(g *Graph, f frontier, r rule) {
+	open := d.open[:0]
+	for i := range d.spans {
+		if s := &d.spans[i]; s.degree > 0 {
+			open = append(open, search{times: g.time.wide[s.start.shard()][s.start.place():][:s.degree], before: f.before[s.at], left: s.degree, span: i})
+		}
+	}
+	all := open
+	for len(open) > 0 {
+		kept := 0
+		for i := range open {
+			s := &open[i]
+			half := s.left / 2
+			_, earlier := bits.Sub64(uint64(s.times[s.found+half])^signBit, uint64(s.before)^signBit, 0)
+			s.found, s.left = s.found+(half+1)&-int64(earlier), half-(1-s.left&1)&int64(earlier)
+		}
+		for i := range open {
+			if d.spans[open[i].span].degree = open[i].found; open[i].left > 0 {
+				open[kept] = open[i]
+				kept++
+			}
+		}
+		open = open[:kept]
+	}
+	d.open = all
+	for i := range d.spans {
+		s := &d.spans[i]
+		s.usable, s.take, s.key = s.degree, r.quota(s.relation).take(s.degree), s.key.With(int64(f.seeds[s.at]))
+	}
+}
+
+const signBit = 1 << 63
+
+// search is a binary search under way: the answer lies from found to found+left.
+type search struct {
+	times               []int64
+	before, found, left int64
+	span                int
+}
