@@ -1,0 +1,118 @@
+// Package links turns pairs of nodes into the seeds of link batches, and finds negatives for them.
+package links
+
+import (
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/intern"
+	"github.com/hopmill/hopmill/kernels/sample"
+)
+
+// Pairs is pairs of node indexes, in columns of one length. Relation and Time are nil if the graph has none.
+type Pairs struct{ Src, Dst, EdgeID, Relation, Time []int64 }
+
+func valueOr0(values []int64, i int) int64 {
+	if values == nil {
+		return 0
+	}
+	return values[i]
+}
+
+// NoEdge is the edge id of a negative, and the destination of one that was not found.
+const NoEdge = -1
+
+// With returns the pairs and then their negatives. drawn has the destinations
+// of equally many for each pair, and those that are NoEdge are left out.
+func (p Pairs) With(drawn []int64) Pairs {
+	n := len(p.Src)
+	p = Pairs{p.Src[:n:n], p.Dst[:n:n], p.EdgeID[:n:n], p.Relation[:len(p.Relation):len(p.Relation)], p.Time[:len(p.Time):len(p.Time)]}
+	for i, dst := range drawn {
+		if dst == NoEdge {
+			continue
+		}
+		of := i / (len(drawn) / n)
+		p.Src, p.Dst, p.EdgeID = append(p.Src, p.Src[of]), append(p.Dst, dst), append(p.EdgeID, NoEdge)
+		if p.Relation != nil {
+			p.Relation = append(p.Relation, p.Relation[of])
+		}
+		if p.Time != nil {
+			p.Time = append(p.Time, p.Time[of])
+		}
+	}
+	return p
+}
+
+// Batch is the pairs of a batch, the positives first.
+type Batch struct {
+	// Src and Dst are positions of seeds. Label is 1 for a positive, and 0 for a negative.
+	Src, Dst, Label []int32
+	EdgeID          []int64
+	Relation        []int32 // nil if the graph has none
+}
+
+// Seeds returns the distinct ends of pairs as first seen, sources before
+// destinations. With time, a node is an end once for each of its times.
+func (p Pairs) Seeds(positives int) (sample.Seeds, Batch) {
+	n := len(p.Src)
+	var nodes, times, both intern.Ints[int64]
+	positions := make([]int32, 2*n)
+	nodes.Add(positions[:n], p.Src)
+	nodes.Add(positions[n:], p.Dst)
+	seeds := sample.Seeds{Nodes: arr.Of(nodes.Keys())}
+	if p.Time != nil {
+		moments, keys := make([]int32, n), make([]int64, 2*n)
+		times.Add(moments, p.Time)
+		for i, node := range positions {
+			keys[i] = int64(node)<<32 | int64(moments[i%n])
+		}
+		both.Add(positions, keys)
+		node, time := make([]int64, len(both.Keys())), make([]int64, len(both.Keys()))
+		for i, key := range both.Keys() {
+			node[i], time[i] = nodes.Keys()[key>>32], times.Keys()[uint32(key)]
+		}
+		seeds = sample.Seeds{Nodes: arr.Of(node), Times: arr.Of(time)}
+	}
+	b := Batch{Src: positions[:n], Dst: positions[n:], Label: make([]int32, n), EdgeID: p.EdgeID}
+	for i := range positives {
+		b.Label[i] = 1
+	}
+	if p.Relation != nil {
+		b.Relation = arr.Convert[int32](p.Relation)
+	}
+	return seeds, b
+}
+
+// Targets lists the edges that would give a batch's positives away. nodes has the index at each position.
+//
+// Without time these are all edges between a positive's ends, either way, in its
+// relation and in the one that reverses it. With time, earlier edges between them
+// are history, so only the positive's own row and its reverse are listed.
+func (b Batch) Targets(nodes []int64, relations []Relation, timed bool) sample.Exclusion {
+	var (
+		src, dst, ids []int64
+		within        []int32
+	)
+	for i := 0; i < len(b.Label) && b.Label[i] == 1; i++ {
+		u, v, relation := nodes[b.Src[i]], nodes[b.Dst[i]], int32(0)
+		if b.Relation != nil {
+			relation = b.Relation[i]
+		}
+		for _, r := range [2]int32{relation, relations[relation].Reverse} {
+			if r >= 0 {
+				src, dst, ids, within = append(src, u, v), append(dst, v, u), append(ids, b.EdgeID[i], b.EdgeID[i]), append(within, r, r)
+			}
+		}
+	}
+	targets := sample.Exclusion{Src: arr.Of(src), Dst: arr.Of(dst), Relation: arr.Of(within)}
+	if timed {
+		targets.EdgeID = arr.Of(ids)
+	}
+	return targets
+}
+
+// Relation is what link batches need to know of one. A plain graph has one.
+type Relation struct {
+	// Its destinations are of the type that has the indexes First to End.
+	First, End int64
+	// Reverse is the relation that holds its rows reversed, or -1.
+	Reverse int32
+}
