@@ -24,7 +24,7 @@ func (j Job) inputs() []string {
 		paths = append(paths, t.Path)
 	}
 	if j.Sample != nil {
-		paths = append(paths, j.Sample.Groups.Partition, j.Sample.Groups.Coloring)
+		paths = append(paths, j.Sample.Groups.Partition, j.Sample.Groups.Coloring, j.Sample.Negatives.Pairs)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

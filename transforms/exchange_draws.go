@@ -3,7 +3,6 @@ package transforms
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -11,65 +10,87 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
 
 func init() { flow.Register(drawInShard{}) }
 
-// askForDraws sends each shard its part of the frontiers: "node", "at" (the place
-// among all the run's), and where each batch's part "ends". The run is the Meta,
-// and the Key is the wave and the shard.
-func askForDraws(t *flow.Task, r run, batches []growing) {
-	var nodes []int64
-	ends := make([]int32, len(batches))
-	for i, b := range batches {
-		nodes = mem.Append(nodes, b.frontier(r))
-		ends[i] = int32(len(nodes))
-	}
-	eachRange(nodes, boundsOf(t), func(shard int, at []int32) {
-		within := make([]int32, len(ends))
-		for i, end := range ends {
-			place, _ := slices.BinarySearch(at, end)
-			within[i] = int32(place)
+// askForDraws sends each shard its part of the frontiers and, under the prefix "target_", of the edges not to draw.
+func askForDraws(t *flow.Task, r run, batches []dataset.Batch) {
+	var frontiers, targets []columns.Set
+	for _, b := range batches {
+		if frontiers = append(frontiers, r.frontier(b)); r.Links {
+			e := r.targets(b)
+			targets = append(targets, columns.Of("src", e.Src).With("dst", e.Dst).With("relation", e.Relation).With("edge_id", e.EdgeID))
 		}
-		set := columns.Of("node", arr.Take(arr.Of(nodes), at)).With("at", arr.Of(at)).With("ends", arr.Of(within))
-		t.Emit(flow.Block{Kind: kindQuestion, Key: r.Wave*maxShards + int64(shard), Seq: t.Block().Key, Meta: flow.JSON(r), Columns: set})
-	})
+	}
+	excluded := byShard(t, targets, "dst", "target_")
+	for shard, set := range byShard(t, frontiers, "node", "") {
+		r.ask(t, shard, append(set, excluded[shard]...))
+	}
 }
 
-// drawInShard answers with each node's "count", its "neighbors" and perhaps their "edge_id".
+// rowsOf returns a function that gives a question's columns for the run's i-th batch.
+func rowsOf(q flow.Block, prefix string, i int) func(name string) arrow.Array {
+	ends, lo := arr.Values[int32](q.Get(prefix+"ends")), int32(0)
+	if ends == nil {
+		return func(string) arrow.Array { return nil }
+	} else if i > 0 {
+		lo = ends[i-1]
+	}
+	return func(name string) arrow.Array { return arr.Slice(q.Get(prefix+name), int(lo), int(ends[i])) }
+}
+
+// drawInShard answers with each node's "count", and its "neighbors" with any "edge_id", "relation" and "time".
 type drawInShard struct{ Hop int }
 
-func (drawInShard) LoadsItself() []flow.Kind { return []flow.Kind{kindShard, kindWeightIndex} }
+func (drawInShard) LoadsItself() []flow.Kind { return []flow.Kind{kindShard, kindView, kindShardIndex} }
 
-func (d drawInShard) Run(t *flow.Task) error {
-	g, err := loadOneShard(t, int(t.Block().Key%maxShards))
-	if err != nil {
-		return err
-	}
+func (d drawInShard) Run(t *flow.Task) (err error) {
+	graphs := map[view]*sample.Graph{}
 	for _, q := range t.Input(kindQuestion) {
-		var counts, neighbors, edgeIDs []arrow.Array
-		r, lo := flow.MetaOf[run](q), 0
-		for i, hi := range arr.Values[int32](q.Get("ends")) {
-			if int(hi) == lo {
-				continue
+		r := flow.MetaOf[run](q)
+		if graphs[r.view()] == nil {
+			if graphs[r.view()], err = loadOneShard(t, r, int(q.Key%maxShards)); err != nil {
+				return err
 			}
-			opts := sample.Options{Replace: r.Replace, EdgeIDs: r.EdgeIDs, Key: r.key(int64(i)), Hop: d.Hop}
-			drawn, err := sample.Neighbors(g, arr.Slice(q.Get("node"), lo, int(hi)), r.Fanout[d.Hop], opts)
-			if err != nil {
-				return r.failed(int64(i), err)
-			}
-			counts, neighbors, edgeIDs, lo = append(counts, drawn.Count), append(neighbors, drawn.Neighbors), append(edgeIDs, drawn.EdgeIDs), int(hi)
 		}
-		answer(t, q, columns.Of("count", arr.Concat(counts)).With("neighbors", arr.Concat(neighbors)).With("edge_id", arr.Concat(edgeIDs)))
+		if err := d.answer(t, graphs[r.view()], r, q); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func loadOneShard(t *flow.Task, shard int) (*sample.Graph, error) {
+func (d drawInShard) answer(t *flow.Task, g *sample.Graph, r run, q flow.Block) error {
+	var counts, neighbors, edgeIDs, relations, times []arrow.Array
+	hops := r.hops()
+	for i := range int(r.Slots) {
+		frontier, target := rowsOf(q, "", i), rowsOf(q, "target_", i)
+		if frontier("node").Len() == 0 {
+			continue
+		}
+		opts := hops.Options(r.key(int64(i)), d.Hop)
+		opts.Before, opts.Seed = frontier("before"), frontier("seed")
+		opts.Exclude = sample.Exclusion{Src: target("src"), Dst: target("dst"), Relation: target("relation"), EdgeID: target("edge_id")}
+		drawn, err := sample.Neighbors(g, frontier("node"), r.Fanout[d.Hop], opts)
+		if err != nil {
+			return r.failed(int64(i), err)
+		}
+		counts, neighbors, edgeIDs = append(counts, drawn.Count), append(neighbors, drawn.Neighbors), append(edgeIDs, drawn.EdgeIDs)
+		relations, times = append(relations, drawn.Relations), append(times, drawn.Times)
+	}
+	answer(t, q, columns.Of("count", arr.Concat(counts)).With("neighbors", arr.Concat(neighbors)).With("edge_id", arr.Concat(edgeIDs)).
+		With("relation", arr.Concat(relations)).With("time", arr.Concat(times)))
+	return nil
+}
+
+func loadOneShard(t *flow.Task, r run, shard int) (*sample.Graph, error) {
 	var loaded [2][]flow.Block
-	for i, kind := range (drawInShard{}).LoadsItself() {
-		if all := t.Side(kind); len(all) > 0 {
+	shards, indexes := r.view().sideOf(t)
+	for i, all := range [2][]flow.Block{shards, indexes} {
+		if len(all) > 0 {
 			b, err := all[shard].Load(t.Context())
 			if err != nil {
 				return nil, err
@@ -77,40 +98,51 @@ func loadOneShard(t *flow.Task, shard int) (*sample.Graph, error) {
 			loaded[i] = []flow.Block{b}
 		}
 	}
-	return graphOf(loaded[0], loaded[1])
+	return graphOf(loaded[0], loaded[1], r.Pick)
 }
 
 // draws is the shards' answers, back in the order of the frontiers.
 type draws struct {
-	counts             []int32
-	starts             []int
-	neighbors, edgeIDs []int64
+	sample.Result
+	starts []int
 }
 
-func joinDraws(answers []flow.Block, asked int, withEdgeIDs bool) (draws, error) {
-	d := draws{counts: make([]int32, asked), starts: make([]int, asked+1)}
+func (r run) joinDraws(answers []flow.Block, asked int) (draws, error) {
+	d := draws{sample.Result{Count: arr.Of(make([]int32, asked))}, make([]int, asked+1)}
 	for _, a := range answers {
-		arr.Scatter(arr.Of(d.counts), a.Get("count"), arr.Values[int32](a.Get("at")))
+		arr.Scatter(d.Count, a.Get("count"), arr.Values[int32](a.Get("at")))
 	}
-	for i, n := range d.counts {
+	for i, n := range arr.Values[int32](d.Count) {
 		d.starts[i+1] = d.starts[i] + int(n)
 	}
 	if d.starts[asked] >= math.MaxInt32 {
 		return d, fmt.Errorf("a hop draws %d edges (lower the fan-out or the batch size)", d.starts[asked])
 	}
-	if d.neighbors = d.join(answers, "neighbors"); withEdgeIDs {
-		d.edgeIDs = d.join(answers, "edge_id")
+	if d.Neighbors = joinAnswers[int64](answers, "neighbors", d.starts); r.EdgeIDs {
+		d.EdgeIDs = joinAnswers[int64](answers, "edge_id", d.starts)
+	}
+	if r.Typed {
+		d.Relations = joinAnswers[int32](answers, "relation", d.starts)
+	}
+	if r.Timed {
+		d.Times = joinAnswers[int64](answers, "time", d.starts)
 	}
 	return d, nil
 }
 
-func (d draws) join(answers []flow.Block, name string) []int64 {
-	out := mem.Make[int64](d.starts[len(d.counts)])
+func joinAnswers[T arr.Int](answers []flow.Block, name string, starts []int) arrow.Array {
+	out := mem.Make[T](starts[len(starts)-1])
 	for _, a := range answers {
-		values := arr.Int64s(a.Get(name))
+		values := arr.Values[T](arr.Cast(a.Get(name), arr.TypeOf[T]()))
 		for _, at := range arr.Values[int32](a.Get("at")) {
-			values = values[copy(out[d.starts[at]:d.starts[at+1]], values):]
+			values = values[copy(out[starts[at]:starts[at+1]], values):]
 		}
 	}
-	return out
+	return arr.Of(out)
+}
+
+// slice returns the draws for the nodes lo to hi.
+func (d draws) slice(lo, hi int) sample.Result {
+	edges := func(a arrow.Array) arrow.Array { return arr.Slice(a, d.starts[lo], d.starts[hi]) }
+	return sample.Result{Count: arr.Slice(d.Count, lo, hi), Neighbors: edges(d.Neighbors), EdgeIDs: edges(d.EdgeIDs), Relations: edges(d.Relations), Times: edges(d.Times)}
 }

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
-	"github.com/hopmill/hopmill/kernels/reindex"
+	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
 
@@ -19,13 +19,17 @@ func init() { flow.Register(advanceRun{}) }
 // its frontier to the shards, they draw, and the run reindexes what comes back.
 // A draw is a function of its key, hop and node, so the batches are those of [sampleRun].
 func (s Batches) exchange(b flow.Builder, runs beam.PCollection, to sink) flow.Output {
-	inputs := []beam.PCollection{runs}
-	if s.seeds.IsValid() {
-		questions := b.Spread(askSeeds{}, runs, append(s.groupSizes(), s.seedCounts)...).Only(kindQuestion)
-		inputs = append(inputs, b.ByKey(answerSeeds{}, []beam.PCollection{s.seeds, questions}).Only(kindAnswer))
+	inputs, sides := []beam.PCollection{runs}, append(s.groupSizes(), s.graph.extents)
+	if s.seeds != nil {
+		questions := b.Spread(askSeeds{}, runs, append(s.groupSizes(), s.seedCounts...)...).Only(kindQuestion)
+		inputs = append(inputs, b.ByKey(answerSeeds{}, append(slices.Clip(s.seeds), questions)).Only(kindAnswer))
+	}
+	if l := s.linking; l != nil {
+		questions := b.ByKey(askNegatives{}, inputs, sides...).Only(kindQuestion)
+		inputs = append(inputs, b.ByKey(drawNegatives{}, []beam.PCollection{questions}, l.known, l.degrees).Only(kindNegatives))
 	}
 	for hop := range s.params.rounds() {
-		advanced := b.ByKey(advanceRun{Hop: hop}, inputs, append(s.groupSizes(), s.graph.extents)...)
+		advanced := b.ByKey(advanceRun{Hop: hop}, inputs, sides...)
 		drawn := b.ByKey(drawInShard{hop}, []beam.PCollection{advanced.Only(kindQuestion)}, s.topology...)
 		inputs = []beam.PCollection{advanced.Only(kindGrowing), drawn.Only(kindAnswer)}
 	}
@@ -36,49 +40,13 @@ func (s Batches) exchange(b flow.Builder, runs beam.PCollection, to sink) flow.O
 // columns of the table "batches". Its Key and Meta are those of the run.
 const kindGrowing flow.Kind = "growing"
 
-// growing is one such batch.
-type growing struct {
-	nodes, edgeIDs                     []int64
-	src, dst, nodesPerHop, edgesPerHop []int32
-}
-
-func growingAt(b flow.Block, i int) growing {
-	return growing{
-		listAt[int64](b.Get("sample_index"), i), listAt[int64](b.Get("edge_id"), i),
-		listAt[int32](b.Get("edge_src"), i), listAt[int32](b.Get("edge_dst"), i),
-		listAt[int32](b.Get("nodes_per_hop"), i), listAt[int32](b.Get("edges_per_hop"), i),
+// frontier returns the "node" that the next hop draws for and, with time, "before" and "seed".
+func (r run) frontier(b dataset.Batch) columns.Set {
+	if r.Groups.induces() {
+		return columns.Of("node", arr.Of(b.SampleIndex))
 	}
-}
-
-func (g growing) batch() sample.Batch {
-	ints := func(values []int32) *array.Int32 { return arr.Of(values).(*array.Int32) }
-	return sample.Batch{
-		Nodes: arr.Of(g.nodes).(*array.Int64), EdgeIDs: arr.Of(g.edgeIDs).(*array.Int64),
-		Src: ints(g.src), Dst: ints(g.dst), NodesPerHop: ints(g.nodesPerHop), EdgesPerHop: ints(g.edgesPerHop),
-	}
-}
-
-// frontier returns the nodes that the next hop draws for, which are the last ones.
-func (g growing) frontier(r run) []int64 {
-	if r.Expand == sample.ExpandAll || r.Groups.induces() {
-		return g.nodes
-	}
-	return g.nodes[len(g.nodes)-int(g.nodesPerHop[len(g.nodesPerHop)-1]):]
-}
-
-// grow adds a hop, given how many neighbors each node of the frontier drew.
-func (g growing) grow(table *reindex.Table, counts []int32, neighbors, edgeIDs []int64) (growing, error) {
-	counts = append(make([]int32, len(g.nodes)-len(counts)), counts...)
-	hop, err := table.Reindex(arr.Of(g.nodes), arr.Of(neighbors), arr.Of(counts))
-	if err != nil {
-		return g, err
-	}
-	positions := func(a arrow.Array) []int32 { return arr.Convert[int32](arr.Values[int64](a)) }
-	return growing{
-		slices.Clone(arr.Values[int64](hop.Nodes)), slices.Concat(g.edgeIDs, edgeIDs),
-		slices.Concat(g.src, positions(hop.Src)), slices.Concat(g.dst, positions(hop.Dst)),
-		append(slices.Clip(g.nodesPerHop), int32(hop.Nodes.Len()-len(g.nodes))), append(slices.Clip(g.edgesPerHop), int32(len(neighbors))),
-	}, nil
+	nodes, before, seed := r.neighborhoodOf(b).Frontier(r.Expand)
+	return columns.Of("node", nodes).With("before", before).With("seed", seed)
 }
 
 // advanceRun takes in a run's seeds or its last hop. It then asks the shards
@@ -89,56 +57,106 @@ type advanceRun struct {
 }
 
 func (a advanceRun) Run(t *flow.Task) error {
-	r, batches, err := a.takeIn(t)
-	if err != nil {
-		return err
+	r := flow.MetaOf[run](slices.Concat(t.Input(kindExchangedRun), t.Input(kindGrowing))[0])
+	last, rows, next := a.Hop == r.rounds(), newBatchRows(r), r.extended
+	if a.Hop == 0 {
+		next = r.started
 	}
-	last, rows := a.Hop == r.rounds(), &batchRows{run: r}
 	if !last {
 		rows.run.NodeWidth, rows.run.EdgeWidth = 0, 0
 	}
+	batch, err := next(t)
 	features := inlineFeaturesOf(t)
-	for i, b := range batches {
-		if err := rows.add(b.batch(), features); err != nil {
-			return r.failed(int64(i), err)
+	for i := range r.Slots {
+		var b dataset.Batch
+		if err == nil {
+			b, err = batch(i)
+		}
+		if err == nil {
+			err = rows.add(b, features)
+		}
+		if err != nil {
+			return r.failed(i, err)
 		}
 	}
 	if last {
 		t.Advance(phaseSample, r.Slots)
 		return rows.finish(t, a.To)
 	}
-	t.Emit(flow.Block{Kind: kindGrowing, Key: t.Block().Key, Meta: flow.JSON(r), Columns: rows.columns()})
-	askForDraws(t, r, batches)
+	set := rows.columns()
+	t.Emit(flow.Block{Kind: kindGrowing, Key: t.Block().Key, Meta: flow.JSON(r), Columns: set})
+	askForDraws(t, r, batchesOf(r, set))
 	return nil
 }
 
-func (a advanceRun) takeIn(t *flow.Task) (r run, batches []growing, err error) {
-	if a.Hop == 0 {
-		r = flow.MetaOf[run](t.Input(kindExchangedRun)[0])
-		for _, p := range answeredPicks(t, r) {
-			batches = append(batches, r.start(p))
+// nextBatch makes a run's i-th batch, which is valid until the next call. They are asked for in order.
+type nextBatch func(i int64) (dataset.Batch, error)
+
+// started makes batches that have only their seeds.
+func (r run) started(t *flow.Task) (nextBatch, error) {
+	var assembler sample.Assembler
+	picks := answeredPicks(t, r)
+	negatives := answeredNegatives(t, r, picks)
+	return func(i int64) (dataset.Batch, error) {
+		if r.Groups.induces() {
+			return r.nodesOfParts(picks[i]), nil
 		}
-		return r, batches, nil
+		seeds, b := r.begin(picks[i], negatives[i])
+		start, err := assembler.Start(seeds)
+		return withNeighborhood(b, start), err
+	}, nil
+}
+
+// extended adds to the batches the hop that the shards have drawn.
+func (r run) extended(t *flow.Task) (nextBatch, error) {
+	var assembler sample.Assembler
+	batches, ends := batchesOf(r, t.Input(kindGrowing)[0].Columns), []int{0}
+	for i, b := range batches {
+		ends = append(ends, ends[i]+r.frontier(b).Get("node").Len())
 	}
-	state, asked := t.Input(kindGrowing)[0], 0
-	r = flow.MetaOf[run](state)
-	for i := range int(r.Slots) {
-		batches = append(batches, growingAt(state, i))
-		asked += len(batches[i].frontier(r))
+	d, err := r.joinDraws(t.Input(kindAnswer), ends[len(batches)])
+	return func(i int64) (dataset.Batch, error) {
+		hop := d.slice(ends[i], ends[i+1])
+		if r.Groups.induces() {
+			return induce(batches[i], hop)
+		}
+		grown, err := assembler.Extend(r.neighborhoodOf(batches[i]), hop)
+		return withNeighborhood(batches[i], grown), err
+	}, err
+}
+
+// byShard joins the batches' columns, and cuts them by the shard of the nodes in one.
+// It adds "at", each row's place among all, and where each batch's rows "ends". All names get the prefix.
+func byShard(t *flow.Task, batches []columns.Set, nodes, prefix string) map[int]columns.Set {
+	if len(batches) == 0 {
+		return nil
 	}
-	d, err := joinDraws(t.Input(kindAnswer), asked, r.EdgeIDs)
-	table, grow := new(reindex.Table), growing.grow
-	if r.Groups.induces() {
-		grow = growing.induce
+	var all columns.Set
+	for _, c := range batches[0] {
+		pieces := make([]arrow.Array, len(batches))
+		for i, b := range batches {
+			pieces[i] = b.Get(c.Name)
+		}
+		all = all.With(c.Name, arr.Concat(pieces))
 	}
-	for i, lo := 0, 0; i < len(batches) && err == nil; i++ {
-		hi := lo + len(batches[i].frontier(r))
-		from, to := d.starts[lo], d.starts[hi]
-		batches[i], err = grow(batches[i], table, d.counts[lo:hi], d.neighbors[from:to], d.edgeIDs[min(from, len(d.edgeIDs)):min(to, len(d.edgeIDs))])
-		lo = hi
-	}
-	if err != nil {
-		return r, nil, r.failed(0, err)
-	}
-	return r, batches, nil
+	shards := map[int]columns.Set{}
+	eachRange(arr.Values[int64](all.Get(nodes)), boundsOf(t), func(shard int, at []int32) {
+		ends, end := make([]int32, len(batches)), 0
+		for i, b := range batches {
+			end += b.Get(nodes).Len()
+			place, _ := slices.BinarySearch(at, int32(end))
+			ends[i] = int32(place)
+		}
+		set := columns.Of(prefix+"at", arr.Of(at)).With(prefix+"ends", arr.Of(ends))
+		for _, c := range all {
+			set = set.With(prefix+c.Name, arr.Take(c.Array, at))
+		}
+		shards[shard] = set
+	})
+	return shards
+}
+
+// ask sends a shard a question, with the run as its Meta. The Key is the wave and the shard.
+func (r run) ask(t *flow.Task, shard int, set columns.Set) {
+	t.Emit(flow.Block{Kind: kindQuestion, Key: r.Wave*maxShards + int64(shard), Seq: t.Block().Key, Meta: flow.JSON(r), Columns: set})
 }

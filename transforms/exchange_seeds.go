@@ -13,8 +13,13 @@ import (
 
 func init() { flow.Register(askSeeds{}, answerSeeds{}) }
 
-// askSeeds sends each block of seeds, by its Key, the places in it ("place") that a run needs, with the split as Meta.
+// askSeeds sends each block of seeds, by its Key, the places in it ("place") that a run needs, with a seedQuestion as Meta.
 type askSeeds struct{}
+
+type seedQuestion struct {
+	List  string
+	Timed bool
+}
 
 // seedLayout says which blocks hold a split's seeds.
 type seedLayout struct{ keys, bounds []int64 }
@@ -42,14 +47,14 @@ func (askSeeds) Run(t *flow.Task) error {
 		return nil
 	}
 	layouts, _ := flow.Shared(t, func() (map[string]seedLayout, error) { return seedLayouts(t), nil })
-	places, layout := joinPicks(r.picks(groupLayoutsOf(t, r.BatchSize))), layouts[r.Split.Name]
+	places, layout := joinPicks(r.picks(groupLayoutsOf(t, r.BatchSize))), layouts[r.list()]
 	eachRange(places, layout.bounds, func(block int, at []int32) {
 		within := make([]int64, len(at))
 		for i, p := range at {
 			within[i] = places[p] - layout.bounds[block]
 		}
 		t.Emit(flow.Block{
-			Kind: kindQuestion, Key: layout.keys[block], Seq: t.Block().Key, Meta: flow.JSON(r.Split.Name),
+			Kind: kindQuestion, Key: layout.keys[block], Seq: t.Block().Key, Meta: flow.JSON(seedQuestion{r.list(), r.Timed}),
 			Columns: columns.Of("place", arr.Of(within)).With("at", arr.Of(at)),
 		})
 	})
@@ -70,15 +75,23 @@ func eachRange(values, bounds []int64, fn func(r int, at []int32)) {
 	}
 }
 
-// answerSeeds answers with the seeds' "index".
+// answerSeeds answers with the seeds' rows.
 type answerSeeds struct{}
 
 func (answerSeeds) Run(t *flow.Task) error {
 	for _, seeds := range t.Input(kindSeeds) {
 		for _, q := range t.Input(kindQuestion) {
-			if list := flow.MetaOf[string](seeds); list == flow.MetaOf[string](q) || list == everyNode {
-				answer(t, q, columns.Of("index", arr.Take(seeds.Get("index"), arr.Values[int64](q.Get("place")))))
+			asked := flow.MetaOf[seedQuestion](q)
+			if list := flow.MetaOf[string](seeds); list != asked.List && list != everyNode {
+				continue
+			} else if asked.Timed && seeds.Get("time") == nil {
+				return errSeedsLackTimes
 			}
+			var rows columns.Set
+			for _, c := range seeds.Columns {
+				rows = rows.With(c.Name, arr.Take(c.Array, arr.Values[int64](q.Get("place"))))
+			}
+			answer(t, q, rows)
 		}
 	}
 	return nil
@@ -91,15 +104,17 @@ func joinPicks(picks []pick) (nodes []int64) {
 	return nodes
 }
 
-// answeredPicks returns the indexes that each of a run's batches starts from.
+// answeredPicks returns the rows that each of a run's batches starts from.
 func answeredPicks(t *flow.Task, r run) []pick {
 	picks := r.picks(groupLayoutsOf(t, r.BatchSize))
-	all := joinPicks(picks)
-	for _, a := range t.Input(kindAnswer) {
-		arr.Scatter(arr.Of(all), a.Get("index"), arr.Values[int32](a.Get("at")))
-	}
-	for i, p := range picks {
-		picks[i].nodes, all = all[:len(p.nodes)], all[len(p.nodes):]
+	for _, c := range r.cells() {
+		all := joinPicks(picks) // where a place is an index, there are no answers
+		for _, a := range t.Input(kindAnswer) {
+			arr.Scatter(arr.Of(all), a.Get(c.name), arr.Values[int32](a.Get("at")))
+		}
+		for i, p := range picks {
+			*c.of(&picks[i]), all = all[:len(p.nodes)], all[len(p.nodes):]
+		}
 	}
 	return picks
 }

@@ -48,16 +48,19 @@ func counted(t *flow.Task, statistics map[string]int64) {
 
 // warnedStatistics holds the warning for each statistic that gets one.
 var warnedStatistics = map[string]string{
-	"nodes_without_edges":     "an edge table cannot hold nodes without edges, so give the table components to --nodes; such nodes: %d",
-	"repeated_pins":           "a vertex counts once in a net; rows left out: %d",
-	"repeated_seeds":          "repeated seeds count once; rows left out: %d",
-	"seeds_of_other_parts":    "a part seeds only the nodes that it owns; rows left out: %d",
-	"seeds_in_several_splits": "some seeds are in more than one split, so evaluation may see what training saw; such seeds: %d",
-	"unlabeled_train_seeds":   "some training seeds have no label; such seeds: %d",
-	"repeated_node_rows":      "only the first row for each id in the node table is used; rows left out: %d",
-	"nodes_without_rows":      "nodes without a row in the node table get filled-in features; such nodes: %d",
-	"unseen_categories":       "categories that the training split lacks are encoded as zeros; such values: %d",
-	"unseen_labels":           "labels outside the known classes are left out; such values: %d",
+	"nodes_without_edges":         "an edge table cannot hold nodes without edges, so give the table components to --nodes; such nodes: %d",
+	"repeated_pins":               "a vertex counts once in a net; rows left out: %d",
+	"repeated_seeds":              "repeated seeds count once; rows left out: %d",
+	"missing_negatives":           "some sources are linked to nearly all nodes, and got fewer negatives than asked; negatives missing: %d",
+	"negatives_that_are_edges":    "some of the given negatives are edges; rows left out: %d",
+	"negatives_in_several_splits": "a negative that is given for several splits is kept for the last; rows left out: %d",
+	"seeds_of_other_parts":        "a part seeds only the nodes that it owns; rows left out: %d",
+	"seeds_in_several_splits":     "some seeds are in more than one split, so evaluation may see what training saw; such seeds: %d",
+	"unlabeled_train_seeds":       "some training seeds have no label; such seeds: %d",
+	"repeated_node_rows":          "only the first row for each id in the node table is used; rows left out: %d",
+	"nodes_without_rows":          "nodes without a row in the node table get filled-in features; such nodes: %d",
+	"unseen_categories":           "categories that the training split lacks are encoded as zeros; such values: %d",
+	"unseen_labels":               "labels outside the known classes are left out; such values: %d",
 }
 
 // job records a transform's parameters under a name.

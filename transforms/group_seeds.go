@@ -54,7 +54,7 @@ func (s *Batches) group(b flow.Builder) {
 		inputs, sides = append(inputs, b.Each(placeSeeds{}, seeds.blocks, seeds.counts, g.extents).Only(kindPlacedSeeds)), append(sides, seeds.splits)
 	}
 	sorted := b.ByKey(sortByGroup{}, []beam.PCollection{b.ByKey(cutByGroup{p.induces()}, inputs, sides...).Only(kindPlacedSeeds)})
-	s.seeds, s.seedCounts, s.grouping.sizes = sorted.Only(kindSeeds), sorted.Only(kindSeedCount), sorted.Only(kindGroupSizes)
+	s.seeds, s.seedCounts, s.grouping.sizes = []beam.PCollection{sorted.Only(kindSeeds)}, []beam.PCollection{sorted.Only(kindSeedCount)}, sorted.Only(kindGroupSizes)
 }
 
 // groupSizes returns the side blocks by which a run finds its groups, if it has any.

@@ -4,26 +4,28 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/hopmill/hopmill/internal/arr"
-	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
-
-func init() { flow.Register(indexWeights{}) }
 
 // SampleParams say which batches to make.
 type SampleParams struct {
 	// Fanout is how many in-neighbors a node draws at each hop, starting at the
 	// seeds; -1 takes all. It is required, except with [GroupParams].PartsPerBatch.
 	Fanout []int `json:"fanout"`
-	// BatchSize is the number of seeds in every batch but the last, or with Groups
+	// RelationFanout gives some relations of a typed graph, by name, fan-outs of
+	// their own, one for each hop. Fanout applies to each of the others.
+	RelationFanout map[string][]int `json:"relation_fanout,omitempty"`
+	// Pick says which edges a node takes. The default is [sample.Weighted] if the
+	// graph has weights, and otherwise [sample.Uniform].
+	Pick sample.Pick `json:"pick,omitempty"`
+	// BatchSize is the number of seeds, or of links, in every batch but the last, or with Groups
 	// the most in any. The default is 1,024.
 	BatchSize int `json:"batch_size"`
 	// Epochs is how many times the training split is sampled, each time afresh.
@@ -45,8 +47,10 @@ type SampleParams struct {
 	// Each worker then maps all features, and batches grow many times over.
 	InlineFeatures bool `json:"inline_features"`
 	// Seeds, if set, are the nodes to make batches for. By default these are the
-	// graph's splits, or else all its nodes.
+	// graph's links, or else its splits, or else all its nodes.
 	Seeds *Seeds `json:"-"`
+	// Negatives are for batches of links.
+	Negatives NegativeParams `json:"negatives,omitzero"`
 	// Groups, if set, decide which seeds share a batch.
 	Groups GroupParams `json:"groups,omitzero"`
 	// Share, if set, leaves out some batches, and changes none.
@@ -74,7 +78,16 @@ const defaultBatchSize = 1024
 
 // Validate names every field that is wrong.
 func (p SampleParams) Validate() error {
-	errs := []error{p.withDefaults().hops().Validate(), p.Groups.Validate()}
+	hops := sample.Hops{Fanout: p.withDefaults().Fanout, Expand: p.Expand}
+	for _, name := range slices.Sorted(maps.Keys(p.RelationFanout)) {
+		hops.RelationFanout = append(hops.RelationFanout, append([]int{}, p.RelationFanout[name]...))
+	}
+	errs := []error{hops.Validate(), p.Groups.Validate(), p.Negatives.Validate()}
+	if !slices.Contains([]sample.Pick{"", sample.Uniform, sample.Weighted, sample.Heaviest, sample.Latest}, p.Pick) {
+		errs = append(errs, fmt.Errorf("pick is %q, not uniform, weighted, heaviest or latest", p.Pick))
+	} else if p.Replace && (p.Pick == sample.Heaviest || p.Pick == sample.Latest) {
+		errs = append(errs, fmt.Errorf("--pick %s draws nothing, so --replace does not apply", p.Pick))
+	}
 	if p.Groups.induces() {
 		errs = append(errs, p.validateInduced())
 	}
@@ -117,12 +130,13 @@ func (p SampleParams) rounds() int {
 	return len(p.Fanout)
 }
 
-func (p SampleParams) hops() sample.Hops {
-	return sample.Hops{Fanout: p.Fanout, Expand: p.Expand, Replace: p.Replace, EdgeIDs: p.EdgeIDs}
-}
-
 // SampleNeighbors draws the neighborhood of each batch of seeds, and reindexes
-// it. Draws follow the graph's weights if it has any.
+// it. Draws follow the graph's weights if it has any. With time, each seed sees
+// only edges strictly before its own, and has a neighborhood to itself.
+//
+// If the graph has links, batches are of those: each has positives and negatives,
+// and their ends are its seeds. It never sees its positives or their reverses. Without
+// time, links of train and valid see the edges of train, and those of test see valid's too.
 //
 // There are two strategies, with one result. If the graph's shards take at most
 // half of [Env].Memory, each worker maps them all, and runs of batches are the
@@ -132,14 +146,20 @@ func (p SampleParams) hops() sample.Hops {
 // The batches are sampled anew for each transform that consumes them.
 func SampleNeighbors(s beam.Scope, g Graph, p SampleParams) Batches {
 	b := g.env.stages(s, "SampleNeighbors", p.Validate())
+	takesLinks := p.Seeds == nil && g.links.IsValid()
 	p.Seeds = cmp.Or(p.Seeds, g.seeds)
 	batches := Batches{lineage: g.lineage, graph: g, params: p.withDefaults()}
-	batches.topology = []beam.PCollection{g.shards, b.Each(indexWeights{}, g.shards).Only(kindWeightIndex)}
+	indexed := b.Each(indexShard{p, takesLinks}, g.shards)
+	batches.topology = []beam.PCollection{g.shards, indexed.Only(kindShardIndex)}
 	if p.Seeds != nil {
-		batches.lineage, batches.seeds, batches.seedCounts = g.join(p.Seeds.lineage), p.Seeds.blocks, p.Seeds.counts
+		batches.lineage, batches.seeds, batches.seedCounts = g.join(p.Seeds.lineage), []beam.PCollection{p.Seeds.blocks}, []beam.PCollection{p.Seeds.counts}
 	}
 	if p.Groups.set() {
 		batches.group(b)
+	}
+	if takesLinks {
+		batches.topology = append(batches.topology, indexed.Only(kindView))
+		batches.link(b, indexed.Only(kindDegrees))
 	}
 	if p.InlineFeatures {
 		batches.features = slices.Concat(g.nodeTable.features(b, tableNodes), g.edgeFeatures.features(b, tableEdgeFeatures))
@@ -158,47 +178,20 @@ const (
 
 // sample adds the stages of both strategies. The one that is not chosen gets no runs.
 func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled []flow.Output) {
-	sizes, sides := append([]beam.PCollection{s.graph.extents}, s.graph.encodings...), slices.Concat(s.topology, s.features)
+	sizes, sides := append([]beam.PCollection{s.graph.extents, s.graph.schema}, s.graph.encodings...), slices.Concat(s.topology, s.features, s.seeds)
 	if seeds := s.params.Seeds; seeds != nil {
 		sizes = append(sizes, seeds.splits)
 	}
-	if s.seeds.IsValid() {
-		sides = append(sides, s.seeds)
+	if l := s.linking; l != nil {
+		sizes, sides = append(sizes, l.counts...), append(sides, l.known, l.degrees)
 	}
 	if s.grouping != nil {
 		sizes, sides = slices.Concat(sizes, s.groupSizes(), s.grouping.checked), append(sides, s.grouping.sizes)
 	}
-	planned = b.Once(planBatches{s.params, b.Memory, to == toStream}, sizes...)
+	planned = b.Once(planBatches{s.params, b.Memory, to == toStream, s.linking != nil}, sizes...)
 	sampled = []flow.Output{b.Spread(sampleRun{to}, planned.Only(kindRun), sides...)}
 	if to != toStream {
 		sampled = append(sampled, s.exchange(b, planned.Only(kindExchangedRun), to))
 	}
 	return planned, sampled
-}
-
-// kindWeightIndex holds the sample.Index of a shard, its Key, in numbered columns.
-// If the shard's weights are integers, "weight" holds them as floats.
-const kindWeightIndex flow.Kind = "weight-index"
-
-type indexWeights struct{}
-
-func (indexWeights) Run(t *flow.Task) error {
-	shard := shardOf(t.Block())
-	if shard.Weight == nil {
-		return nil
-	}
-	var arrays columns.Set
-	if arr.Is[int64](shard.Weight) {
-		shard.Weight = arr.Of(arr.ValuesAs[float64](shard.Weight))
-		arrays = columns.Of("weight", shard.Weight)
-	}
-	index, err := sample.NewIndex(shard.Graph, sample.Weighted)
-	if err != nil {
-		return fmt.Errorf("draws cannot follow the graph's weights: %w", err)
-	}
-	for i, a := range index {
-		arrays = arrays.With(strconv.Itoa(i), a)
-	}
-	t.Emit(flow.Block{Kind: kindWeightIndex, Key: t.Block().Key, Columns: arrays})
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/intern"
+	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/reindex"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
@@ -26,50 +27,46 @@ func (p SampleParams) validateInduced() error {
 	return errors.Join(errs...)
 }
 
-// start returns a batch without edges, given the indexes of its nodes.
-func (r run) start(p pick) growing {
-	if !r.Groups.induces() {
-		return growing{nodes: p.nodes, nodesPerHop: []int32{int32(p.seeds)}}
-	}
+// nodesOfParts returns a batch without edges, given the indexes of its nodes.
+func (r run) nodesOfParts(p pick) dataset.Batch {
 	var distinct intern.Ints[int64] // the seeds recur among the parts' nodes
 	distinct.Add(make([]int32, len(p.nodes)), p.nodes)
-	g := growing{nodes: distinct.Keys(), nodesPerHop: make([]int32, 1+len(r.Fanout))}
-	g.nodesPerHop[0], g.nodesPerHop[1] = int32(p.seeds), int32(len(g.nodes)-p.seeds)
-	return g
+	b := dataset.Batch{SampleIndex: distinct.Keys(), NodesPerHop: make([]int32, 1+len(r.Fanout))}
+	b.NodesPerHop[0], b.NodesPerHop[1] = int32(p.seeds), int32(len(b.SampleIndex)-p.seeds)
+	return b
 }
 
-// induce is [growing.grow] for a batch of parts, given all neighbors of all its nodes.
-func (g growing) induce(table *reindex.Table, counts []int32, neighbors, edgeIDs []int64) (growing, error) {
-	hop, err := table.Reindex(arr.Of(g.nodes), arr.Of(neighbors), arr.Of(counts))
+// induce gives a batch of parts its edges, out of all those into all its nodes.
+func induce(b dataset.Batch, all sample.Result) (dataset.Batch, error) {
+	hop, err := new(reindex.Table).Reindex(arr.Of(b.SampleIndex), arr.Of(arr.Int64s(all.Neighbors)), all.Count)
 	if err != nil {
-		return g, err
+		return b, err
 	}
-	g.src, g.dst, g.edgeIDs, g.edgesPerHop = nil, nil, nil, make([]int32, len(g.nodesPerHop)-1)
+	var edgeIDs []int64
+	if all.EdgeIDs != nil {
+		edgeIDs = arr.Int64s(all.EdgeIDs)
+	}
+	b.EdgeSrc, b.EdgeDst, b.EdgeID, b.EdgesPerHop = nil, nil, nil, make([]int32, len(b.NodesPerHop)-1)
 	dst := arr.Values[int64](hop.Dst)
 	for e, src := range arr.Values[int64](hop.Src) {
-		if src >= int64(len(g.nodes)) {
+		if src >= int64(len(b.SampleIndex)) {
 			continue
 		}
-		if g.src, g.dst = append(g.src, int32(src)), append(g.dst, int32(dst[e])); len(edgeIDs) > 0 {
-			g.edgeIDs = append(g.edgeIDs, edgeIDs[e])
+		if b.EdgeSrc, b.EdgeDst = append(b.EdgeSrc, int32(src)), append(b.EdgeDst, int32(dst[e])); len(edgeIDs) > 0 {
+			b.EdgeID = append(b.EdgeID, edgeIDs[e])
 		}
 	}
-	intoSeeds, _ := slices.BinarySearch(g.dst, g.nodesPerHop[0])
-	g.edgesPerHop[0], g.edgesPerHop[1] = int32(intoSeeds), int32(len(g.dst)-intoSeeds)
-	return g, nil
+	intoSeeds, _ := slices.BinarySearch(b.EdgeDst, b.NodesPerHop[0])
+	b.EdgesPerHop[0], b.EdgesPerHop[1] = int32(intoSeeds), int32(len(b.EdgeDst)-intoSeeds)
+	return b, nil
 }
 
 // induceFrom makes a batch of parts from a whole graph.
-func (r run) induceFrom(whole *sample.Graph, table *reindex.Table, p pick) (sample.Batch, error) {
-	g := r.start(p)
-	all, err := sample.Neighbors(whole, arr.Of(g.nodes), sample.All, sample.Options{EdgeIDs: r.EdgeIDs})
+func (r run) induceFrom(whole *sample.Graph, p pick) (dataset.Batch, error) {
+	b := r.nodesOfParts(p)
+	all, err := sample.Neighbors(whole, arr.Of(b.SampleIndex), sample.All, sample.Options{EdgeIDs: r.EdgeIDs})
 	if err != nil {
-		return sample.Batch{}, err
+		return b, err
 	}
-	var edgeIDs []int64
-	if r.EdgeIDs {
-		edgeIDs = arr.Int64s(all.EdgeIDs)
-	}
-	g, err = g.induce(table, arr.Values[int32](all.Count), arr.Int64s(all.Neighbors), edgeIDs)
-	return g.batch(), err
+	return induce(b, all)
 }

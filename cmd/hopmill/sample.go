@@ -35,7 +35,9 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	}
 	f := cmd.Flags()
 	f.IntSliceVar(&s.Fanout, "fanout", nil, "neighbors to draw at each hop, starting at the seeds; -1 takes all (`N,N,...`)")
-	f.Var(positive(&s.BatchSize), "batch-size", "seeds in a batch (default 1024)")
+	f.Var((*relationFanouts)(&s.RelationFanout), "relation-fanout", "fan-outs of one relation, in place of --fanout; repeat it for others")
+	f.StringVar((*string)(&s.Pick), "pick", "", "which edges a node takes: `uniform|weighted|heaviest|latest` (default: weighted with --weight, else uniform)")
+	f.Var(positive(&s.BatchSize), "batch-size", "seeds or links in a batch (default 1024)")
 	f.Var(positive(&s.Epochs), "epochs", "times to sample the training split (default 1)")
 	f.Var(positive(&s.MaxSeeds), "max-seeds", "train on a fresh subset of this many seeds in each epoch")
 	f.BoolVar(&shuffle, "shuffle", true, "shuffle the seeds in each epoch")
@@ -43,6 +45,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.BoolVar(&s.Replace, "replace", false, "draw with replacement")
 	f.BoolVar(&s.EdgeIDs, "edge-ids", false, "add the id of each drawn edge")
 	f.BoolVar(&s.InlineFeatures, "inline-features", false, "copy the features into each batch")
+	addNegativeFlags(f, &s.Negatives)
 	addGroupFlags(f, &s.Groups)
 	addInputFlags(cmd, &j)
 	addLearningFlags(cmd, &j)

@@ -10,7 +10,7 @@ import (
 )
 
 // repeatable are the flags whose values add up.
-var repeatable = []string{"seeds", "features", "edge-features", "beam"}
+var repeatable = []string{"seeds", "features", "edge-features", "relation-fanout", "beam"}
 
 // beStrict makes a command refuse what would otherwise be dropped in silence: a
 // flag's earlier value, and an empty one, as an unset shell variable gives.

@@ -68,6 +68,11 @@ func NewKnown(first int64, nodes int, pieces []Pairs) Known {
 	return k
 }
 
+// Holds is [Known.Has] for pair i.
+func (k *Known) Holds(p Pairs, i int) bool {
+	return k.Has(p.Src[i], p.Dst[i], valueOr0(p.Relation, i), valueOr0(p.Time, i))
+}
+
 // Has reports whether a pair is known, with time at or before the given one.
 func (k *Known) Has(src, dst, relation, time int64) bool {
 	lo := k.Offsets[src-k.First]

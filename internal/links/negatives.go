@@ -9,8 +9,6 @@ import (
 // Negatives draws other destinations for the sources of positives. A draw is a
 // function of its key and the positive's place in its batch.
 type Negatives struct {
-	// Ratio is how many each positive gets.
-	Ratio     int
 	Relations []Relation
 	// Degrees, if set, makes destinations follow them. By default all of the right type are alike.
 	Degrees *Degrees
@@ -22,7 +20,7 @@ type Negatives struct {
 // linked to half of all nodes goes without once in 10^20 times.
 const tries = 256
 
-// Draw sets the Ratio values of out for positive i of p, which has the given
+// Draw fills out with negatives for positive i of p, which has the given
 // place in its batch. known holds its source. One that is not found is NoEdge.
 func (n Negatives) Draw(out []int64, known *Known, p Pairs, i int, key rng.Key, place int) {
 	src, relation, time := p.Src[i], valueOr0(p.Relation, i), valueOr0(p.Time, i)

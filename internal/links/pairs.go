@@ -17,6 +17,9 @@ func valueOr0(values []int64, i int) int64 {
 	return values[i]
 }
 
+// Ends returns the source, destination and relation of pair i.
+func (p Pairs) Ends(i int) [3]int64 { return [3]int64{p.Src[i], p.Dst[i], valueOr0(p.Relation, i)} }
+
 // NoEdge is the edge id of a negative, and the destination of one that was not found.
 const NoEdge = -1
 

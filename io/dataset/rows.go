@@ -20,7 +20,7 @@ type Batch struct {
 	Batch int64  `parquet:"batch"`
 	// SampleIndex holds node indexes: the seeds, then the rest as first seen.
 	SampleIndex []int64 `parquet:"sample_index,list"`
-	// EdgeSrc and EdgeDst are positions in SampleIndex, ordered by hop and destination.
+	// EdgeSrc and EdgeDst are positions in SampleIndex, ordered by hop, relation and destination.
 	EdgeSrc []int32 `parquet:"edge_src,list"`
 	EdgeDst []int32 `parquet:"edge_dst,list"`
 	// NodesPerHop holds the number of seeds, then the new nodes of each hop.
@@ -33,6 +33,26 @@ type Batch struct {
 	// another. They are empty unless features are inline.
 	Features     []float32 `parquet:"features,list"`
 	EdgeFeatures []float32 `parquet:"edge_features,list"`
+
+	// In a typed graph, NodeType and EdgeType number the type at each position and
+	// the relation of each edge, as the manifest lists them.
+	NodeType []int32 `parquet:"node_type,list"`
+	EdgeType []int32 `parquet:"edge_type,list"`
+
+	// In a batch of links, PairSrc and PairDst are the positions of each pair's ends,
+	// and PairType its relation if there are any. The positives are first, with
+	// PairLabel 1 and their edge ids. Negatives have 0 and -1.
+	PairSrc    []int32 `parquet:"pair_src,list"`
+	PairDst    []int32 `parquet:"pair_dst,list"`
+	PairLabel  []int32 `parquet:"pair_label,list"`
+	PairEdgeID []int64 `parquet:"pair_edge_id,list"`
+	PairType   []int32 `parquet:"pair_type,list"`
+
+	// With time, SeedTime and EdgeTime have a value for each seed and edge. NodeSeed gives
+	// each position the seed to whose neighborhood it belongs, so SampleIndex may repeat a node.
+	SeedTime []int64 `parquet:"seed_time,list"`
+	EdgeTime []int64 `parquet:"edge_time,list"`
+	NodeSeed []int32 `parquet:"node_seed,list"`
 }
 
 // Rows iterates over a table in order, as structs with parquet-go's tags, such

@@ -1,0 +1,143 @@
+package transforms
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hopmill/hopmill/internal/links"
+	"github.com/hopmill/hopmill/kernels/sample"
+)
+
+// sampleJob is the parameters as they apply to a graph. The manifest records it.
+type sampleJob struct {
+	SampleParams
+	// Weighted says that edges are picked by weight, and so none of weight 0.
+	Weighted bool `json:"weighted"`
+	Typed    bool `json:"typed,omitempty"`
+	Timed    bool `json:"timed,omitempty"`
+	Links    bool `json:"links,omitempty"`
+	// The widths of the features in each batch.
+	NodeWidth int `json:"inline_node_width,omitempty"`
+	EdgeWidth int `json:"inline_edge_width,omitempty"`
+}
+
+// graphShape is what a run needs of the graph's schema.
+type graphShape struct {
+	TypeStarts []int64          `json:",omitempty"` // the first index of each node type but the first
+	Fanouts    [][]int          `json:",omitempty"` // of each relation that has its own
+	Relations  []links.Relation `json:",omitempty"` // with links
+	EdgeSplits bool             `json:",omitempty"`
+}
+
+func (r run) hops() sample.Hops {
+	return sample.Hops{Fanout: r.Fanout, RelationFanout: r.Fanouts, Expand: r.Expand, Replace: r.Replace, EdgeIDs: r.EdgeIDs}
+}
+
+// newRun applies parameters to a graph. takesLinks says that its links, if it has any, are the seeds.
+func newRun(p SampleParams, takesLinks bool, whole extent, schema graphSchema, e encoding) (r run, err error) {
+	p.Pick = p.pickFor(whole.Weighted)
+	r.sampleJob = sampleJob{SampleParams: p, Weighted: weighs(p.Pick), Typed: schema.Relations != nil, Timed: schema.Timed, Links: takesLinks && schema.Links}
+	if r.EdgeIDs = r.EdgeIDs || e.EdgeFeatures != nil || schema.hasEdgeFeatures(); r.InlineFeatures {
+		r.NodeWidth, r.EdgeWidth = widthOf(e.NodeFeatures), widthOf(e.EdgeFeatures)
+	}
+	if err := r.check(whole); err != nil {
+		return r, err
+	}
+	for _, t := range schema.NodeTypes[min(1, len(schema.NodeTypes)):] {
+		r.TypeStarts = append(r.TypeStarts, t.Offset)
+	}
+	if r.Links {
+		r.Negatives, r.Relations, r.EdgeSplits = r.Negatives.withDefaults(), relationsOf(schema, whole.Nodes), schema.EdgeSplits
+	}
+	r.Fanouts, err = schema.fanouts(p.RelationFanout)
+	return r, err
+}
+
+// check refuses what does not fit the graph.
+func (j sampleJob) check(whole extent) error {
+	switch {
+	case j.InlineFeatures && j.Typed:
+		return errors.New("the features of a typed graph differ in width, so --inline-features does not apply")
+	case j.InlineFeatures && j.NodeWidth+j.EdgeWidth == 0:
+		return errors.New("--inline-features needs features, and the graph has none")
+	case j.Groups.set() && (j.Typed || j.Timed || j.Links):
+		return errors.New("--partition and --coloring make batches of nodes, in a graph without types or time")
+	case !j.Links && j.Negatives != NegativeParams{}:
+		return errors.New("negatives are for batches of links (ask for those with --links or --splits, and without --seeds)")
+	}
+	return checkPick(j.Pick, whole.Weighted, j.Timed)
+}
+
+func (s graphSchema) relationNumbers() map[string]int {
+	numbers := map[string]int{}
+	for i, r := range s.Relations {
+		numbers[r.Name] = i
+	}
+	return numbers
+}
+
+// fanouts puts the fan-outs of some relations in the order of all.
+func (s graphSchema) fanouts(byName map[string][]int) (fanouts [][]int, err error) {
+	numbers := s.relationNumbers()
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		number, ok := numbers[name]
+		if !ok {
+			names := slices.Sorted(maps.Keys(numbers))
+			return nil, fmt.Errorf("a fan-out is given for the relation %q, but the graph has %q", name, names[:min(len(names), 20)])
+		}
+		fanouts = append(fanouts, make([][]int, max(0, number+1-len(fanouts)))...)
+		fanouts[number] = byName[name]
+	}
+	return fanouts, nil
+}
+
+// batchesPerRun bounds a run's size from the parameters and the whole graph
+// alone, so that files are the same however the job runs. Real graphs fill a
+// fifth or so of the bound.
+func (r run) batchesPerRun(g extent, relations, parts int) int64 {
+	const runValues = 6 << 20 // of 16 bytes, as an edge takes
+	frontier, allNodes, allEdges := float64(r.BatchSize), float64(g.Nodes), float64(g.Edges)
+	if r.Links {
+		frontier *= 2 + float64(r.ratio()) + 2*float64(r.Given)/float64(max(1, r.epochSeeds(r.Split)))
+	}
+	if r.Timed { // each seed has a graph to itself
+		allNodes, allEdges = allNodes*frontier, allEdges*frontier
+	}
+	values := 16.0
+	if r.Links {
+		values += frontier
+	}
+	frontier = min(frontier, allNodes)
+	nodes := frontier
+	values += frontier
+	for hop := range r.Fanout {
+		edges := min(frontier*float64(g.MaxDegree), allEdges)
+		if fanout := r.mostDrawn(hop, relations); fanout >= 0 && (r.Replace || frontier*fanout < edges) {
+			edges = frontier * fanout
+		}
+		values, frontier = values+edges, min(edges, allNodes)
+		if nodes = min(nodes+frontier, allNodes); r.Expand == sample.ExpandAll {
+			frontier = nodes
+		}
+	}
+	if r.Groups.induces() {
+		share := min(1, float64(r.Groups.PartsPerBatch)/float64(parts))
+		nodes, values = share*float64(g.Nodes), float64(share*float64(g.Nodes+g.Edges))+16
+	}
+	values += (nodes*float64(r.NodeWidth) + values*float64(r.EdgeWidth)) / 4
+	return int64(max(1, runValues/values))
+}
+
+// mostDrawn returns the sum of a hop's fan-outs over all relations, or -1 if one takes all.
+func (r run) mostDrawn(hop, relations int) (sum float64) {
+	fanouts := r.hops().Options(sample.Key{}, hop).RelationFanout
+	fanouts = append(fanouts, slices.Repeat(r.Fanout[hop:hop+1], max(1, relations)-len(fanouts))...)
+	for _, fanout := range fanouts {
+		if sum += float64(fanout); fanout == sample.All {
+			return -1
+		}
+	}
+	return sum
+}
