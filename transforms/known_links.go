@@ -9,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/links"
+	"github.com/hopmill/hopmill/io/dataset"
 )
 
 // Shards hold in-edges, and a negative keeps its positive's source. So the links
@@ -49,9 +50,9 @@ func (r routePairs) Run(t *flow.Task) error {
 	if !r.Needed {
 		return nil
 	}
-	b, schema := t.Block(), graphSchemaOf(t)
+	b := t.Block()
 	r.send(t, b.Columns, false)
-	if first := arr.Values[int32](b.Get("relation")); r.Negative || schema.undirected(first, flow.MetaOf[extent](t.Side(kindExtent)[0])) {
+	if r.Negative || mirrored(t) {
 		reversed := slices.Clone(b.Columns)
 		for i, c := range reversed {
 			if other, ok := map[string]string{"src": "dst", "dst": "src"}[c.Name]; ok {
@@ -61,6 +62,15 @@ func (r routePairs) Run(t *flow.Task) error {
 		r.send(t, reversed, true)
 	}
 	return nil
+}
+
+// mirrored reports whether the graph holds a block's links both ways in their own relation. A block is of one table.
+func mirrored(t *flow.Task) bool {
+	if !flow.MetaOf[extent](t.Side(kindExtent)[0]).Undirected {
+		return false
+	}
+	numbers, relations := arr.Values[int32](t.Block().Get("relation")), graphSchemaOf(t).Relations
+	return numbers == nil || !slices.ContainsFunc(relations, func(r dataset.Relation) bool { return r.ReverseOf == relations[numbers[0]].Name })
 }
 
 func (r routePairs) send(t *flow.Task, pairs columns.Set, reversed bool) {

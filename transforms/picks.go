@@ -94,26 +94,32 @@ func (r run) order() func(position int64) int64 {
 	return func(position int64) int64 { return position }
 }
 
-// seedList is the blocks of a list of seeds.
-type seedList struct {
-	blocks []flow.Block
-	bounds []int64
-	finder ranges.Finder
+// endToEnd returns value i of several runs.
+func endToEnd(runs [][]int64) func(i int64) int64 {
+	bounds := []int64{0}
+	for _, run := range runs {
+		bounds = append(bounds, bounds[len(bounds)-1]+int64(len(run)))
+	}
+	finder := ranges.NewFinder(bounds)
+	return func(i int64) int64 {
+		r := finder.Find(i)
+		return runs[r][i-bounds[r]]
+	}
 }
 
-func seedListsOf(t *flow.Task) map[string]seedList {
-	blocks, lists := map[string][]flow.Block{}, map[string]seedList{}
+// seedLists holds the columns of the lists of seeds among a task's side blocks, by list and name.
+type seedLists map[[2]string]func(place int64) int64
+
+func seedListsOf(t *flow.Task) seedLists {
+	runs, lists := map[[2]string][][]int64{}, seedLists{}
 	for _, b := range t.Side(kindSeeds) {
-		name := flow.MetaOf[string](b)
-		blocks[name] = append(blocks[name], b)
-	}
-	for name, own := range blocks {
-		l := seedList{blocks: slices.Concat(own, blocks[everyNode]), bounds: []int64{0}}
-		for i, b := range l.blocks {
-			l.bounds = append(l.bounds, l.bounds[i]+int64(b.Get("index").Len()))
+		for _, c := range b.Columns {
+			column := [2]string{flow.MetaOf[string](b), c.Name}
+			runs[column] = append(runs[column], arr.Values[int64](c.Array))
 		}
-		l.finder = ranges.NewFinder(l.bounds)
-		lists[name] = l
+	}
+	for column, own := range runs {
+		lists[column] = endToEnd(slices.Concat(own, runs[[2]string{everyNode, column[1]}]))
 	}
 	return lists
 }
@@ -121,26 +127,21 @@ func seedListsOf(t *flow.Task) map[string]seedList {
 // mappedPicks returns the rows that each of a run's batches starts from, out of the seeds at the task's side.
 func mappedPicks(t *flow.Task, r run) ([]pick, error) {
 	picks := r.picks(groupLayoutsOf(t, r.BatchSize))
-	if r.AllNodes {
+	if r.AllNodes || len(picks) == 0 {
 		return picks, nil
 	}
-	lists, _ := flow.Shared(t, func() (map[string]seedList, error) { return seedListsOf(t), nil })
-	l := lists[r.list()]
+	lists, _ := flow.Shared(t, func() (seedLists, error) { return seedListsOf(t), nil })
 	for _, c := range r.cells() {
-		values := make([][]int64, len(l.blocks))
-		for i, b := range l.blocks {
-			if b.Get(c.name) == nil {
-				return nil, errSeedsLackTimes
-			}
-			values[i] = arr.Values[int64](b.Get(c.name))
+		at := lists[[2]string{r.list(), c.name}]
+		if at == nil {
+			return nil, errSeedsLackTimes
 		}
 		for i, p := range picks {
-			own := make([]int64, len(p.nodes))
+			values := make([]int64, len(p.nodes))
 			for j, place := range p.nodes {
-				block := l.finder.Find(place)
-				own[j] = values[block][place-l.bounds[block]]
+				values[j] = at(place)
 			}
-			*c.of(&picks[i]) = own
+			*c.of(&picks[i]) = values
 		}
 	}
 	return picks, nil

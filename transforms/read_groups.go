@@ -156,7 +156,7 @@ func (c checkColoring) Run(t *flow.Task) error {
 	for _, b := range t.Side(kindNodeGroups) {
 		runs, colored = append(runs, arr.Values[int64](b.Get("group"))), colored+int64(b.Get("group").Len())
 	}
-	s, colorOf := shardOf(t.Block()), newSeedList(runs)
+	s, colorOf := shardOf(t.Block()), endToEnd(runs)
 	colPtr, row := arr.Int64s(s.ColPtr), arr.Int64s(s.Row)
 	for node := range int(min(int64(s.IDs.Len()), colored-s.First)) {
 		dst := s.First + int64(node)

@@ -39,7 +39,7 @@ func (r run) hops() sample.Hops {
 func newRun(p SampleParams, takesLinks bool, whole extent, schema graphSchema, e encoding) (r run, err error) {
 	p.Pick = p.pickFor(whole.Weighted)
 	r.sampleJob = sampleJob{SampleParams: p, Weighted: weighs(p.Pick), Typed: schema.Relations != nil, Timed: schema.Timed, Links: takesLinks && schema.Links}
-	if r.EdgeIDs = r.EdgeIDs || e.EdgeFeatures != nil || schema.hasEdgeFeatures(); r.InlineFeatures {
+	if r.EdgeIDs = r.EdgeIDs || e.EdgeFeatures != nil; r.InlineFeatures {
 		r.NodeWidth, r.EdgeWidth = widthOf(e.NodeFeatures), widthOf(e.EdgeFeatures)
 	}
 	if err := r.check(whole); err != nil {
