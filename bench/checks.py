@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from protocol import FANOUT, load
+from protocol import FANOUT, TYPED_FANOUT, load
 
 
 def require(condition: Any, what: str) -> None:
@@ -37,15 +37,48 @@ class Checker:
     def ends(self) -> list[NDArray[Any]]:
         return [c.to_numpy() for c in pq.read_table(self.data / "rmat/edges", columns=["src", "dst"]).columns]
 
+    def exist(self, src: NDArray[Any], dst: NDArray[Any]) -> None:
+        drawn = dst << 32 | src
+        found = np.minimum(np.searchsorted(self.pairs, drawn), len(self.pairs) - 1)
+        require(len(src) > 0 and (self.pairs[found] == drawn).all(), "there is no edge, or one is not in the graph")
+
     def last_hop(self, evidence: Path) -> None:
         """Checks the last hop of a batch: its edges exist, and each node has as many as it should."""
         src, dst, nodes = read_evidence(evidence)
-        require(len(src) > 0 and len(np.unique(nodes)) == len(nodes), "a batch is empty or repeats a node")
-        drawn = nodes[dst] << 32 | nodes[src]
-        found = np.minimum(np.searchsorted(self.pairs, drawn), len(self.pairs) - 1)
-        require((self.pairs[found] == drawn).all(), "a sampled edge is not in the graph")
+        require(len(np.unique(nodes)) == len(nodes), "a batch repeats a node")
+        self.exist(nodes[src], nodes[dst])
         expected = np.minimum(self.degree[nodes[dst.min() : dst.max() + 1]], FANOUT[-1])
         require((np.bincount(dst - dst.min()) == expected).all(), "a node has the wrong number of neighbors")
+
+    def typed_hop(self, evidence: Path) -> None:
+        """Checks a last hop's edges, and each node's count of those from either type."""
+        src, dst, nodes = read_evidence(evidence)
+        self.exist(nodes[src], nodes[dst])
+        half, drew = len(self.degree) // 2, np.unique(dst)
+        lower = np.diff(np.searchsorted(self.pairs, np.stack([nodes[drew] << 32, nodes[drew] << 32 | half])), axis=0)[0]
+        for own, degree in (nodes[src] < half, lower), (nodes[src] >= half, self.degree[nodes[drew]] - lower):
+            counts = np.bincount(dst[own], minlength=len(nodes))[drew]
+            require((counts == np.minimum(degree, TYPED_FANOUT[-1])).all(), "a node has the wrong number of neighbors")
+
+    def timed_hop(self, evidence: Path) -> None:
+        """Checks that each edge of a last hop exists before its seed's time, and each node's count."""
+        src, dst, both = read_evidence(evidence)
+        nodes, before = np.split(both, 2)
+        self.exist(nodes[src], nodes[dst])
+        require((before[src] == before[dst]).all(), "an edge joins two seeds' neighborhoods")
+        pairs, earliest, moments = self.history
+        since = earliest[np.searchsorted(pairs, nodes[dst] << 32 | nodes[src])]
+        require((since < before[dst]).all(), "an edge is too late")
+        drew, counts = np.unique(dst, return_counts=True)
+        bounds = np.searchsorted(moments, np.stack([nodes[drew] << 32, nodes[drew] << 32 | before[drew]]))
+        require((counts == np.minimum(bounds[1] - bounds[0], FANOUT[-1])).all(), "a node has the wrong count")
+
+    @cached_property
+    def history(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The distinct pairs, the earliest time of each, and each edge's destination with its time."""
+        dst, time = np.repeat(np.arange(len(self.degree)), self.degree), load(self.data, "time.int64")
+        pairs, first = np.unique(dst << 32 | load(self.data, "row.int32"), return_index=True)
+        return pairs, time[first], dst << 32 | time
 
     def reindexed(self, evidence: Path) -> None:
         src, dst, nodes = read_evidence(evidence)

@@ -2,7 +2,7 @@
 
 A worker is started with: DATA TASK SETTING THREADS RANK RANKS. It sets up and prints a line. For each
 file name that it then reads, it runs once, writes three int64 arrays to that file for checking, and
-prints its seconds and its count of edges.
+prints its seconds and its count of edges. With time, the third array goes on with each position's seed time.
 """
 
 import sys
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FANOUT = [15, 10, 5]
+TYPED_FANOUT = [8, 5, 3]  # for each of the two relations into a node
 BATCH_SIZE = 1024
 REINDEX_CALLS = 10
 
@@ -41,9 +42,9 @@ class Request:
         data, task, setting, threads, rank, ranks = sys.argv[1:]
         return Request(Path(data), task, setting, int(threads), int(rank), int(ranks))
 
-    def batches(self) -> list[NDArray[Any]]:
-        """Returns the seeds of this worker's share of the batches."""
-        seeds = load(self.data, "seeds.int64")
+    def batches(self, name: str = "seeds.int64") -> list[NDArray[Any]]:
+        """Returns the seeds, or what goes with them, of this worker's share of the batches."""
+        seeds = load(self.data, name)
         return [seeds[i : i + BATCH_SIZE] for i in range(0, len(seeds), BATCH_SIZE)][self.rank :: self.ranks]
 
 

@@ -38,6 +38,9 @@ TASKS = {
     "frontier": ("Uniform sampling, `--expand frontier`", 3, 5, [PYG]),
     "all": ("Uniform sampling, `--expand all`", 3, 5, [DGL, PADDLE]),
     "weighted": ("Weighted sampling, `--expand all`", 8, 15, [DGL]),
+    "typed": ("Typed sampling", 3, 3, [PYG]),
+    "links": ("Link sampling", 3, 3, [PYG]),
+    "timed": ("Temporal sampling", 3, 3, [PYG]),
     "reindex": ("Reindex", 5, 10, [PADDLE]),
     "read": ("Reading batches into tensors", 3, 10, [LOADER, PADDLE]),
 }
@@ -47,6 +50,7 @@ class Bench:
     def __init__(self, binaries: Path, cache: Path, runs: int) -> None:
         self.binaries, self.cache, self.data, self.runs = binaries, cache, cache / "data", runs
         inputs.make(binaries / "hopmill", self.data)
+        inputs.add_tasks(self.data)
         self.checker = Checker(self.data)
 
     def python(self, peer: Peer) -> str:
@@ -72,7 +76,8 @@ class Bench:
         ]
 
     def kernel_sides(self, task: str, peers: list[Peer]) -> list[Side]:
-        check = self.checker.reindexed if task == "reindex" else self.checker.last_hop
+        checks = {"reindex": self.checker.reindexed, "typed": self.checker.typed_hop, "timed": self.checker.timed_hop}
+        check = checks.get(task, self.checker.last_hop)
         ours = Workers([str(self.binaries / "worker")], self.data, task, "", (1, CORES), check)
         return [ours, *(fastest(self.candidates(task, peer, check)) for peer in peers)]
 

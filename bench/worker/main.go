@@ -1,5 +1,5 @@
-// Command worker is hopmill's side of the kernel benchmarks. It calls only the
-// public kernels, and speaks the protocol that bench/protocol.py describes.
+// Command worker is hopmill's side of the kernel benchmarks. It speaks
+// the protocol that bench/protocol.py describes.
 package main
 
 import (
@@ -19,7 +19,6 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
-	"github.com/hopmill/hopmill/kernels/csc"
 	"github.com/hopmill/hopmill/kernels/reindex"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
@@ -28,6 +27,8 @@ const (
 	batchSize    = 1024
 	reindexCalls = 10
 )
+
+var fanout = []int{15, 10, 5}
 
 // A task runs once, and returns its count of edges and its last result.
 type task func() (edges int64, src, dst, nodes arrow.Array)
@@ -38,7 +39,7 @@ func main() {
 	if name == "reindex" {
 		run = reindexing(data)
 	} else {
-		run = sampling(data, name)
+		run = sampling(workloadOf(data, name))
 	}
 	fmt.Println("ready")
 	for paths := bufio.NewScanner(os.Stdin); paths.Scan(); {
@@ -66,9 +67,18 @@ func reindexing(data string) task {
 	}
 }
 
-func sampling(data, name string) task {
-	g := must(sample.NewGraph(csc.Graph{ColPtr: arr.Cast(load[int64](data, "colptr"), arrow.PrimitiveTypes.Int32), Row: load[int32](data, "row"), Weight: load[float32](data, "weight")}))
-	hops := sample.Hops{Fanout: []int{15, 10, 5}, Expand: sample.ExpandAll}
+func workloadOf(data, name string) workload {
+	switch name {
+	case "typed":
+		return typedWorkload(data)
+	case "timed":
+		return timedWorkload(data)
+	case "links":
+		return linkWorkload(data)
+	}
+	plain := graphOf(data, "")
+	plain.Weight = load[float32](data, "weight")
+	g, hops := must(sample.NewGraph(plain)), sample.Hops{Fanout: fanout, Expand: sample.ExpandAll}
 	switch name {
 	case "frontier":
 		hops.Expand = sample.ExpandFrontier
@@ -77,31 +87,36 @@ func sampling(data, name string) task {
 		g = must(g.By(sample.Weighted))
 		fmt.Fprintf(os.Stderr, "  hopmill indexed the weights in %.2f s\n", time.Since(start).Seconds())
 	}
-	samplers := make([]*sample.Sampler, runtime.GOMAXPROCS(0))
+	return nodeWorkload(g, hops, load[int64](data, "seeds"), nil)
+}
+
+func sampling(w workload) task {
+	samplers, epoch := make([]*sample.Sampler, runtime.GOMAXPROCS(0)), 0
 	for i := range samplers {
-		samplers[i] = must(sample.NewSampler(g, hops))
+		samplers[i] = must(sample.NewSampler(w.graph, w.hops))
 	}
-	seeds, epoch := load[int64](data, "seeds"), 0
 	return func() (int64, arrow.Array, arrow.Array, arrow.Array) {
 		epoch++
-		edges, b := sampleEpoch(samplers, seeds, epoch)
-		from := b.Src.Len() - int(b.EdgesPerHop.Value(len(hops.Fanout)-1))
-		return edges, arr.Slice(b.Src, from, b.Src.Len()), arr.Slice(b.Dst, from, b.Dst.Len()), b.Nodes
+		edges, b := w.sampleEpoch(samplers, epoch)
+		from, nodes := b.Src.Len()-int(b.EdgesPerHop.Value(len(w.hops.Fanout)-1)), arrow.Array(b.Nodes)
+		if b.SeedTimes != nil {
+			nodes = arr.Concat([]arrow.Array{nodes, arr.Take(b.SeedTimes, b.NodeSeeds.Int32Values())})
+		}
+		return edges, arr.Slice(b.Src, from, b.Src.Len()), arr.Slice(b.Dst, from, b.Dst.Len()), nodes
 	}
 }
 
-func sampleEpoch(samplers []*sample.Sampler, seeds arrow.Array, epoch int) (edges int64, last sample.Batch) {
+func (w workload) sampleEpoch(samplers []*sample.Sampler, epoch int) (edges int64, last sample.Batch) {
 	var (
 		next, total atomic.Int64
 		running     sync.WaitGroup
 	)
 	for _, sampler := range samplers {
 		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i*batchSize < seeds.Len(); i = int(next.Add(1)) - 1 {
-				end := min((i+1)*batchSize, seeds.Len())
-				b := must(sampler.Sample(sample.Seeds{Nodes: arr.Slice(seeds, i*batchSize, end)}, sample.Key{Epoch: epoch, Batch: int64(i)}))
-				total.Add(int64(b.Src.Len()))
-				if end == seeds.Len() {
+			for i := next.Add(1) - 1; i < int64(w.batches); i = next.Add(1) - 1 {
+				key := sample.Key{Epoch: epoch, Batch: i}
+				b := must(sampler.Sample(w.seeds(key), key))
+				if total.Add(int64(b.Src.Len())); i == int64(w.batches)-1 {
 					last = b
 				}
 			}
