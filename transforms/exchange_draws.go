@@ -25,8 +25,8 @@ func askForDraws(t *flow.Task, r run, batches []dataset.Batch) {
 			targets = append(targets, columns.Of("src", e.Src).With("dst", e.Dst).With("relation", e.Relation).With("edge_id", e.EdgeID))
 		}
 	}
-	excluded := byShard(t, targets, "dst", "target_")
-	for shard, set := range byShard(t, frontiers, "node", "") {
+	excluded := cutByShard(t, targets, "dst", "target_")
+	for shard, set := range cutByShard(t, frontiers, "node", "") {
 		r.ask(t, shard, append(set, excluded[shard]...))
 	}
 }

@@ -125,9 +125,9 @@ func (r run) extended(t *flow.Task) (nextBatch, error) {
 	}, err
 }
 
-// byShard joins the batches' columns, and cuts them by the shard of the nodes in one.
+// cutByShard joins the batches' columns, and cuts them by the shard of the nodes in one.
 // It adds "at", each row's place among all, and where each batch's rows "ends". All names get the prefix.
-func byShard(t *flow.Task, batches []columns.Set, nodes, prefix string) map[int]columns.Set {
+func cutByShard(t *flow.Task, batches []columns.Set, nodes, prefix string) map[int]columns.Set {
 	if len(batches) == 0 {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (r run) negatives(t *flow.Task) links.Negatives {
 	if r.Negatives.By == negativesByDegree {
 		n.Degrees, _ = flow.Shared(t, func() (*links.Degrees, error) {
 			var colPtrs [][]int64
-			for _, b := range t.Side(kindDegrees) {
+			for _, b := range t.Side(kindTrainDegrees) {
 				colPtrs = append(colPtrs, arr.Values[int64](b.Get("colptr")))
 			}
 			return links.NewDegrees(colPtrs), nil
@@ -79,7 +79,7 @@ func (askNegatives) Run(t *flow.Task) error {
 		}
 		batches = append(batches, set)
 	}
-	for shard, set := range byShard(t, batches, "src", "") {
+	for shard, set := range cutByShard(t, batches, "src", "") {
 		r.ask(t, shard, set)
 	}
 	return nil

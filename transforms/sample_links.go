@@ -69,7 +69,7 @@ func (p NegativeParams) withDefaults() NegativeParams {
 type linking struct {
 	counts  []beam.PCollection // of kindSeedCount
 	known   beam.PCollection   // of kindKnown
-	degrees beam.PCollection   // of kindDegrees
+	degrees beam.PCollection   // of kindTrainDegrees
 }
 
 // link adds the graph's links, and the user's negatives, to the lists of seeds.

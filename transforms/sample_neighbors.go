@@ -159,7 +159,7 @@ func SampleNeighbors(s beam.Scope, g Graph, p SampleParams) Batches {
 	}
 	if takesLinks {
 		batches.topology = append(batches.topology, indexed.Only(kindView))
-		batches.link(b, indexed.Only(kindDegrees))
+		batches.link(b, indexed.Only(kindTrainDegrees))
 	}
 	if p.InlineFeatures {
 		batches.features = slices.Concat(g.nodeTable.features(b, tableNodes), g.edgeFeatures.features(b, tableEdgeFeatures))

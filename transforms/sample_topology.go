@@ -30,8 +30,8 @@ const (
 	// kindShardIndex holds the sample.Index of a shard, its Key, in a view, its Seq, in numbered
 	// columns. If the shard's weights are integers, "weight" holds them as floats.
 	kindShardIndex flow.Kind = "shard-index"
-	// kindDegrees holds the "colptr" (int64) of the training edges of a shard, its Key.
-	kindDegrees flow.Kind = "degrees"
+	// kindTrainDegrees holds the "colptr" (int64) of the training edges of a shard, its Key.
+	kindTrainDegrees flow.Kind = "train-degrees"
 )
 
 // pickFor resolves the default.
@@ -51,7 +51,7 @@ type indexShard struct {
 func (x indexShard) Run(t *flow.Task) error {
 	shard, key := shardOf(t.Block()), t.Block().Key
 	if x.Links && x.Params.Negatives.By == negativesByDegree {
-		t.Emit(flow.Block{Kind: kindDegrees, Key: key, Columns: columns.Of("colptr", arr.Of(shard.upTo(edgeTrain, nil)))})
+		t.Emit(flow.Block{Kind: kindTrainDegrees, Key: key, Columns: columns.Of("colptr", arr.Of(shard.upTo(edgeTrain, nil)))})
 	}
 	if !x.Links || shard.Split == nil || shard.Time != nil {
 		return x.index(t, shard.Graph, viewAll)
