@@ -23,6 +23,7 @@ func (j Job) kinds() []kind {
 		{"Sample", j.Sample != nil, j.validateSample, j.sampleTables},
 		{"Prepare", j.Prepare != nil, func() error { return nil }, j.prepareTables},
 		{"Generate", j.Generate != nil, func() error { return j.Generate.Validate() }, j.generateTables},
+		{"Split", j.Split != nil, j.validateSplit, j.splitTables},
 		{"Partition", j.Partition != nil, j.validatePartition, j.partitionTables},
 		{"Forest", j.Forest != nil, j.validateBare, j.forestTables},
 		{"Sparsify", j.Sparsify != nil, j.validateSparsify, j.sparsifyTables},

@@ -123,7 +123,7 @@ func (j Job) refuseTypes(typed bool) error {
 		return nil
 	case j.Like != "":
 		return errors.New("--like does not apply to a typed graph")
-	case j.Sample == nil && j.Prepare == nil:
+	case j.Sample == nil && j.Prepare == nil && j.Split == nil:
 		return errors.New("the graph has node types and relations, so its ids would be ambiguous here: it can only be prepared and sampled")
 	}
 	return nil

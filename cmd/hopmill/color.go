@@ -10,7 +10,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newColorCommand() *cobra.Command {
+func newColorCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Color: &transforms.ColorParams{Fraction: new(1.0)}}
 	cmd := &cobra.Command{
 		Use:   "color --edges PATH --out DIR",
@@ -21,7 +21,7 @@ table "colors", with each node's position in an order that groups them by color.
 		Example: `  hopmill color --edges matrix.mtx --out colored/
   hopmill color --edges edges/ --fraction 0.9 --memory 2GiB --out colored/`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().Float64Var(j.Color.Fraction, "fraction", 1, "`SHARE` of the nodes that share colors; each other gets its own")
 	cmd.Flags().Int64Var(&j.Color.RandomSeed, "random-seed", 0, "`N` that orders the nodes of equal degree")

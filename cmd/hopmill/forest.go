@@ -11,7 +11,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newMSTCommand() *cobra.Command {
+func newMSTCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Forest: new(transforms.ForestParams)}
 	cmd := &cobra.Command{
 		Use:   "mst --edges PATH --weight COLUMN --out DIR",
@@ -21,13 +21,13 @@ ignores direction, and writes the tables "forest" and "components".`,
 		Example: `  hopmill mst --edges roads.gr --out tree/
   hopmill mst --edges pairs/ --weight similarity --maximum --out tree/`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	addForestFlags(cmd, &j, j.Forest)
 	return cmd
 }
 
-func newSparsifyCommand() *cobra.Command {
+func newSparsifyCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Sparsify: new(pipeline.Sparsify)}
 	cmd := &cobra.Command{
 		Use:   "sparsify --edges PATH --weight COLUMN --keep K --out DIR",
@@ -38,7 +38,7 @@ edges of each node. That graph has the input's components, which are in the tabl
 		Example: `  hopmill sparsify --edges pairs/ --weight similarity --maximum --keep 10 --out thin/
   hopmill sample --edges thin/edges --nodes thin/components --undirected --fanout 10,5 --out batches/`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().IntVar(&j.Sparsify.Keep, "keep", 4, "each node keeps its `K` best edges")
 	addForestFlags(cmd, &j, &j.Sparsify.ForestParams)

@@ -9,7 +9,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newGenerateCommand() *cobra.Command {
+func newGenerateCommand(do doJob) *cobra.Command {
 	var (
 		p transforms.GenerateParams
 		j = pipeline.Job{Generate: &p}
@@ -31,7 +31,7 @@ func newGenerateCommand() *cobra.Command {
 				return errors.New("name one model: rmat, grid or community")
 			}
 			p.Model = args[0]
-			return runJob(cmd.Context(), j)
+			return do(cmd, j)
 		},
 	}
 	f := cmd.Flags()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,26 +8,34 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/hopmill/hopmill/pipeline"
 )
 
-// runJob runs a job with a progress bar, and prints its warnings and summary.
-func runJob(ctx context.Context, j pipeline.Job) error {
-	streams, missing := j.Out == "-", error(nil)
-	if streams {
+// validate checks a job whose Out is "-" if it streams.
+func validate(j pipeline.Job) error {
+	var missing error
+	if j.Out == "-" {
 		j.Out = ""
 	} else if j.Out == "" && j.Sample != nil {
 		missing = errors.New("no output folder is given (name one with --out)")
 	}
-	if err := errors.Join(j.Validate(), missing); err != nil {
+	return errors.Join(j.Validate(), missing)
+}
+
+// runJob runs a job with a progress bar, and prints its warnings and summary.
+func runJob(cmd *cobra.Command, j pipeline.Job) error {
+	if err := validate(j); err != nil {
 		return err
 	}
+	ctx := cmd.Context()
 	if j.Memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(j.Memory, 512<<20)) // a limit below what tasks need would only burn time
 	}
-	if streams {
+	if j.Out == "-" {
+		j.Out = ""
 		return stream(ctx, j)
 	}
 	for _, warning := range j.Warnings() {

@@ -71,8 +71,10 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newMSTCommand(), newSparsifyCommand(), newColorCommand(), newScheduleCommand(), newRouteCommand())
-	root.AddCommand(newSampleCommand(), newPrepareCommand(), newPartitionCommand(), newGenerateCommand(), newInspectCommand(), newVerifyCommand(), &cobra.Command{
+	cobra.EnableCommandSorting = false
+	root.AddCommand(jobCommands(runJob)...)
+	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand())...)
+	root.AddCommand(&cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
@@ -80,8 +82,16 @@ func newRootCommand() *cobra.Command {
 			fmt.Printf("hopmill %s (dataset format %d)\n", version.Number, dataset.FormatVersion)
 		},
 	})
-	for _, cmd := range root.Commands() {
-		beStrict(cmd)
-	}
 	return root
+}
+
+// doJob is what a command does with the job that its flags describe.
+type doJob func(*cobra.Command, pipeline.Job) error
+
+// jobCommands returns the commands that describe a job.
+func jobCommands(do doJob) []*cobra.Command {
+	return strict(
+		newSampleCommand(do), newPrepareCommand(do), newSplitCommand(do), newPartitionCommand(do), newMSTCommand(do),
+		newSparsifyCommand(do), newColorCommand(do), newScheduleCommand(do), newRouteCommand(do), newGenerateCommand(do),
+	)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newPartitionCommand() *cobra.Command {
+func newPartitionCommand(do doJob) *cobra.Command {
 	var (
 		p         pipeline.Partition
 		j         = pipeline.Job{Partition: &p}
@@ -45,7 +45,7 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 			if pinTable != "" || pins != (pipeline.Pins{}) {
 				j.Edges, p.Pins = cmp.Or(j.Edges, pinTable), &pins
 			}
-			return runJob(cmd.Context(), j)
+			return do(cmd, j)
 		},
 	}
 	f := cmd.Flags()

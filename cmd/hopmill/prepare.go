@@ -6,7 +6,7 @@ import (
 	"github.com/hopmill/hopmill/pipeline"
 )
 
-func newPrepareCommand() *cobra.Command {
+func newPrepareCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Prepare: new(pipeline.Prepare)}
 	cmd := &cobra.Command{
 		Use:   "prepare --edges PATH --out DIR",
@@ -17,7 +17,7 @@ reuses in place of --edges.`,
 		Example: `  hopmill prepare --edges edges/ --undirected --dedupe --out graph/
   hopmill prepare --edges links.csv.gz --drop-loops --edge-table --out graph/`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().BoolVar(&j.Prepare.EdgeTable, "edge-table", false, `also write the cleaned edges, as node indexes, to the table "indexed_edges"`)
 	addInputFlags(cmd, &j)

@@ -8,7 +8,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newSampleCommand() *cobra.Command {
+func newSampleCommand(do doJob) *cobra.Command {
 	var (
 		s       transforms.SampleParams
 		j       = pipeline.Job{Sample: &s}
@@ -30,7 +30,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s.KeepOrder, s.RandomSeed = !shuffle, j.AnnotateParams.RandomSeed
-			return runJob(cmd.Context(), j)
+			return do(cmd, j)
 		},
 	}
 	f := cmd.Flags()

@@ -10,7 +10,7 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func newScheduleCommand() *cobra.Command {
+func newScheduleCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Schedule: new(pipeline.Schedule)}
 	cmd := &cobra.Command{
 		Use:   "schedule --edges PATH --out DIR",
@@ -22,7 +22,7 @@ busiest node needs. With --partition it plans the exchange of the parts' halos.`
   hopmill partition --edges mesh.graph --parts 16 --halo 1 --out cut/
   hopmill schedule --partition cut/ --out exchange/`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().StringVar(&j.Schedule.Partition, "partition", "", "dataset that hopmill partition --halo wrote, in place of --edges (`DIR`)")
 	addInputFlags(cmd, &j)
@@ -31,7 +31,7 @@ busiest node needs. With --partition it plans the exchange of the parts' halos.`
 	return cmd
 }
 
-func newRouteCommand() *cobra.Command {
+func newRouteCommand(do doJob) *cobra.Command {
 	j := pipeline.Job{Route: new(transforms.RouteParams)}
 	cmd := &cobra.Command{
 		Use:   "route --edges PATH --radix R --height H --out DIR",
@@ -43,7 +43,7 @@ takes at each of H-1 levels. No two share a link in one direction.
 Port p is on switch p/R, and up-link c enters sub-network c at port p/R.`,
 		Example: `  hopmill route --edges requests.csv --radix 18 --height 3 --out paths/`,
 		Args:    noArguments,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return runJob(cmd.Context(), j) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().Var(positive(&j.Route.Radix), "radix", "ports, and up-links, of a switch")
 	cmd.Flags().Var(positive(&j.Route.Height), "height", "levels of switches")

@@ -12,14 +12,17 @@ import (
 // repeatable are the flags whose values add up.
 var repeatable = []string{"seeds", "features", "edge-features", "relation-fanout", "beam"}
 
-// beStrict makes a command refuse what would otherwise be dropped in silence: a
+// strict makes commands refuse what would otherwise be dropped in silence: a
 // flag's earlier value, and an empty one, as an unset shell variable gives.
-func beStrict(cmd *cobra.Command) {
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if f.Value = (strictValue{f.Value, f}); f.DefValue == "[]" {
-			f.DefValue = "" // which help would otherwise show as a default
-		}
-	})
+func strict(commands ...*cobra.Command) []*cobra.Command {
+	for _, cmd := range commands {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if f.Value = (strictValue{f.Value, f}); f.DefValue == "[]" {
+				f.DefValue = "" // which help would otherwise show as a default
+			}
+		})
+	}
+	return commands
 }
 
 type strictValue struct {

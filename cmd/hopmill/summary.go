@@ -18,7 +18,7 @@ func summary(d *dataset.Dataset) string {
 		lines = append(lines, fmt.Sprintf("  %s in %s, with %s", count(seeds, "seed", "seeds"),
 			count(d.Tables["batches"].Rows, "batch", "batches"), count(d.Statistics["sampled_edges"], "sampled edge", "sampled edges")))
 	}
-	lines = slices.Concat(lines, typeLines(d), learningLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
+	lines = slices.Concat(lines, typeLines(d), learningLines(d), splitLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
 	if shards, ok := d.Statistics["shards"]; ok && d.Execution.Memory > 0 {
 		line := fmt.Sprintf("  %s for a budget of %s", count(shards, "shard", "shards"), humanize.IBytes(uint64(d.Execution.Memory)))
 		if d.Partition != nil {

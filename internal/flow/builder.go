@@ -66,6 +66,7 @@ func (o Output) Discard() { beam.ParDo0(o.scope, discardFn, o.blocks) }
 // Once runs one task, even if sides are empty.
 func (b Builder) Once(step Step, sides ...beam.PCollection) Output {
 	s, st := b.stage(step, sides)
+	st.Source = len(sides) == 0
 	return each(s, st, start(s), sides)
 }
 

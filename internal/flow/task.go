@@ -29,6 +29,14 @@ type Task struct {
 	counts map[string]int64
 }
 
+type sourcesOnlyKey struct{}
+
+// WithSourcesOnly has an in-process runner run only the tasks that take no
+// blocks. Those open a job's input, and find its columns.
+func WithSourcesOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sourcesOnlyKey{}, true)
+}
+
 // stop carries an error out of a step, so that Emit need not return one.
 type stop struct{ err error }
 
@@ -44,6 +52,9 @@ func (t *Task) run() (err error) {
 			err = fmt.Errorf("internal error in %s: %v\n%s", t.bundle.stage.Name, r, debug.Stack())
 		}
 	}()
+	if t.ctx.Value(sourcesOnlyKey{}) != nil && !t.bundle.stage.Source {
+		return nil
+	}
 	t.record = newRecord(t.bundle.stage, t.Block())
 	if earlier := t.record.read(t.ctx); earlier != nil {
 		t.progress(PhaseReuse, 1, 1)

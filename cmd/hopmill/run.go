@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/hopmill/hopmill/internal/jobfile"
+	"github.com/hopmill/hopmill/pipeline"
+)
+
+func newRunCommand() *cobra.Command {
+	var dryRun, overwrite, schema bool
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run the job in a YAML file",
+		Long: `Run takes a job from a file. Its keys are a command's flags, and "command" names
+that. "edges" and "nodes" may list several tables, for a typed graph. Paths are
+relative to the file.`,
+		Example: "  hopmill run job.yaml --dry-run\n  hopmill run job.yaml\n  hopmill run --schema > job.schema.json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case schema && len(args) == 0:
+				_, err := os.Stdout.Write(jobFiles().Schema())
+				return err
+			case schema || len(args) != 1:
+				return errors.New("name one job file, or give --schema alone")
+			}
+			text, err := os.ReadFile(args[0])
+			if err != nil {
+				return failure{err}
+			}
+			j, err := jobFiles().Read(args[0], text)
+			if j.Overwrite = j.Overwrite || overwrite; err != nil {
+				return err
+			} else if dryRun {
+				return printPlan(cmd, j)
+			}
+			return runJob(cmd, j)
+		},
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the job and its input's columns, and print the plan with an estimate of the output")
+	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace a dataset that is there already")
+	cmd.Flags().BoolVar(&schema, "schema", false, "print the JSON Schema of job files, for an editor")
+	return cmd
+}
+
+// jobFiles reads job files through the commands' own flags.
+func jobFiles() jobfile.Reader[pipeline.Job] {
+	return jobfile.Reader[pipeline.Job]{
+		Commands: func(take func(pipeline.Job)) []*cobra.Command {
+			return jobCommands(func(_ *cobra.Command, j pipeline.Job) error { take(j); return nil })
+		},
+		Validate: validate,
+		Lists: []jobfile.List[pipeline.Job]{{
+			Key: "edges", Keys: strings.Fields(`src dst src-type dst-type relation relation-column reverse weight edge-id-column time time-unit
+				edge-features links edge-split-column splits delimiter header comments`),
+			Add: func(to *pipeline.Job, table pipeline.Job) {
+				to.EdgeTables = append(to.EdgeTables, pipeline.EdgeTable{Path: table.Edges, EdgeParams: table.EdgeParams})
+			},
+		}, {
+			Key: "nodes", Keys: strings.Fields("node-type id features label split-column node-delimiter node-header node-comments"),
+			Add: func(to *pipeline.Job, table pipeline.Job) {
+				to.NodeTables = append(to.NodeTables, pipeline.NodeTable{Path: table.Nodes, NodeParams: table.NodeParams})
+			},
+		}},
+	}
+}
+
+func printPlan(cmd *cobra.Command, j pipeline.Job) error {
+	if j.Out == "-" {
+		return errors.New("a stream stores nothing, so there is no output to estimate")
+	}
+	plan, err := pipeline.DryRun(cmd.Context(), j)
+	if err != nil {
+		return failure{err}
+	}
+	for _, in := range plan.Inputs {
+		fmt.Printf("reads %s: %s, %s\n", in.Path, count(int64(in.Files), "file", "files"), humanize.IBytes(uint64(in.Bytes)))
+	}
+	if plan.Edges > 0 {
+		fmt.Printf("finds about %s and %s\n", count(rough(plan.Nodes), "node", "nodes"), count(rough(plan.Edges), "edge", "edges"))
+	}
+	if plan.Batches > 0 {
+		fmt.Printf("draws about %s, with %s\n", count(rough(plan.Batches), "batch", "batches"), count(rough(plan.SampledEdges), "edge", "edges"))
+	}
+	fmt.Printf("writes %s: %s", j.Out, strings.Join(plan.Tables, ", "))
+	if plan.Bytes > 0 {
+		fmt.Printf("; about %s", humanize.IBytes(uint64(plan.Bytes)))
+	}
+	fmt.Println("\nthe job and its input's columns are sound; nothing was written")
+	return nil
+}
+
+// rough rounds to two digits.
+func rough(n int64) int64 {
+	unit := int64(1)
+	for n/unit >= 100 {
+		unit *= 10
+	}
+	return (n + unit/2) / unit * unit
+}

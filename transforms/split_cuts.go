@@ -1,0 +1,80 @@
+package transforms
+
+import (
+	"fmt"
+	"math"
+	"sort"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/flow"
+)
+
+func init() { flow.Register(cutKeys{}) }
+
+// kindCuts holds as its Meta the last key of train and that of valid.
+const kindCuts flow.Kind = "cuts"
+
+// sortedKeys is the keys of all rows, in runs that each ascend.
+type sortedKeys [][]int64
+
+// upTo counts the keys that are at most last.
+func (s sortedKeys) upTo(last int64) (n int64) {
+	for _, run := range s {
+		n += int64(sort.Search(len(run), func(i int) bool { return run[i] > last }))
+	}
+	return n
+}
+
+// cut returns the key, from lo on, up to which there are most nearly want.
+func (s sortedKeys) cut(lo, want int64) int64 {
+	first, hi := lo, int64(math.MaxInt64)
+	for lo < hi {
+		if middle := lo + int64(uint64(hi-lo)/2); s.upTo(middle) < want {
+			lo = middle + 1
+		} else {
+			hi = middle
+		}
+	}
+	if lo == first {
+		return lo
+	}
+	if fewer := s.upTo(lo - 1); fewer > s.upTo(first) && want-fewer < s.upTo(lo)-want {
+		return lo - 1
+	}
+	return lo
+}
+
+// cutKeys finds the cuts, and reports them.
+type cutKeys struct{ Params SplitParams }
+
+func (c cutKeys) Run(t *flow.Task) error {
+	var keys sortedKeys
+	for _, b := range t.Side(kindKeys) {
+		keys = append(keys, arr.Values[int64](b.Get("key")))
+	}
+	p, ratios := planOf(t), append(c.Params.Ratios[:len(c.Params.Ratios):len(c.Params.Ratios)], 0)
+	share := func(of int64, ratio float64) int64 { return int64(math.Round(float64(of) * ratio)) }
+	cuts := [2]int64{math.MaxInt64, math.MaxInt64}
+	if heldOut := ratios[1] + ratios[2]; heldOut > 0 {
+		cuts[0] = keys.cut(forestKey, max(1, share(p.Edges, ratios[0])))
+		train := keys.upTo(cuts[0])
+		cuts[1] = keys.cut(cuts[0], train+share(p.Edges-train, ratios[1]/heldOut))
+	}
+	counts := []int64{keys.upTo(cuts[0]), keys.upTo(cuts[1]) - keys.upTo(cuts[0]), p.Edges - keys.upTo(cuts[1])}
+	f, missed := fact{Job: job("split", c.Params), Statistics: map[string]int64{}}, false
+	for i, n := range counts {
+		f.Statistics[ratioSplits[i]+"_rows"] = n
+		missed = missed || n == 0 && ratios[i] > 0 || math.Abs(float64(n)-ratios[i]*float64(p.Edges)) > 1+0.1*ratios[i]*float64(p.Edges)
+	}
+	if forest := keys.upTo(forestKey); c.Params.KeepConnected && forest > share(p.Edges, ratios[0]) {
+		f.Warnings = []string{fmt.Sprintf("the ratios cannot be met: a spanning forest takes %d of the %d rows, so the splits have %v", forest, p.Edges, counts)}
+	} else if missed {
+		f.Warnings = []string{fmt.Sprintf("the ratios cannot be met: the splits have %v rows, since there are few, or many must stay together", counts)}
+	}
+	f.emit(t)
+	if t.Emit(flow.Block{Kind: kindCuts, Meta: flow.JSON(cuts)}); p.Edges == 0 {
+		none := arr.Of[int64](nil)
+		t.Emit(splitRows(0, EdgeBlock{ID: none, Src: none, Dst: none}, nil))
+	}
+	return nil
+}
