@@ -1,32 +1,25 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
 // inputs returns the files, folders and globs that the job reads.
-func (j Job) inputs() []string {
-	paths := []string{j.Edges, j.Nodes, j.Graph, j.EdgeParams.Splits, j.haloInput()}
-	for _, t := range j.EdgeTables {
-		paths = append(paths, t.Path, t.Splits)
+func (j Job) inputs() (paths []string) {
+	j.Out, j.Work = "", ""
+	for _, path := range j.paths() {
+		if *path != "" {
+			paths = append(paths, *path)
+		}
 	}
-	for _, t := range j.NodeTables {
-		paths = append(paths, t.Path)
-	}
-	for _, t := range j.Seeds.Tables {
-		paths = append(paths, t.Path)
-	}
-	if j.Sample != nil {
-		paths = append(paths, j.Sample.Groups.Partition, j.Sample.Groups.Coloring, j.Sample.Negatives.Pairs)
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	return paths
 }
 
 // canonical returns one spelling of a path that need not exist, with links followed.
@@ -78,6 +71,11 @@ func (j Job) refusePrepared(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", j.Graph, err)
 	}
 	return nil
+}
+
+// checkStored refuses a job because of the datasets that it would read or replace.
+func (j Job) checkStored(ctx context.Context, inputs []store.Info) error {
+	return cmp.Or(j.refusePrepared(ctx), j.spareInputs(ctx, inputs))
 }
 
 // spareInputs refuses to replace a dataset that holds some of the job's input.

@@ -39,7 +39,7 @@ type Job struct {
 	Sample    *transforms.SampleParams   `json:"sample,omitempty"`
 	Prepare   *Prepare                   `json:"prepare,omitempty"`
 	Generate  *transforms.GenerateParams `json:"generate,omitempty"`
-	Split *transforms.SplitParams `json:"split,omitempty"`
+	Split     *transforms.SplitParams    `json:"split,omitempty"`
 	Partition *Partition                 `json:"partition,omitempty"`
 	Forest    *transforms.ForestParams   `json:"forest,omitempty"`
 	Sparsify  *Sparsify                  `json:"sparsify,omitempty"`

@@ -35,7 +35,7 @@ func Run(ctx context.Context, j Job) (*dataset.Dataset, error) {
 	}
 	j = j.withWorkerPaths()
 	inputs := j.inputFiles(ctx)
-	if err := cmp.Or(j.refusePrepared(ctx), j.spareInputs(ctx, inputs)); err != nil {
+	if err := j.checkStored(ctx, inputs); err != nil {
 		return nil, err
 	}
 	j.fingerprint = j.fingerprintOf(inputs)

@@ -88,6 +88,9 @@ func (j Job) withWorkerPaths() Job {
 	if j.Schedule != nil {
 		j.Schedule = new(*j.Schedule)
 	}
+	if j.Sample != nil {
+		j.Sample = new(*j.Sample)
+	}
 	for _, path := range j.paths() {
 		if isLocal(*path) {
 			*path = absolute(*path)
@@ -107,6 +110,9 @@ func (j *Job) paths() []*string {
 	}
 	for i := range j.Seeds.Tables {
 		paths = append(paths, &j.Seeds.Tables[i].Path)
+	}
+	if j.Sample != nil {
+		paths = append(paths, &j.Sample.Groups.Partition, &j.Sample.Groups.Coloring, &j.Sample.Negatives.Pairs)
 	}
 	if j.Schedule != nil {
 		paths = append(paths, &j.Schedule.Partition)

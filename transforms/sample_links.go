@@ -21,7 +21,7 @@ import (
 // A batch of links is a batch of seeds whose list has pairs for rows. Its
 // negatives are found first, and the distinct ends of all its pairs are then the seeds.
 
-func init() { flow.Register(listLinks{}) }
+func init() { flow.Register(seedLinks{}) }
 
 const (
 	negativesUniform  = "uniform"
@@ -76,9 +76,9 @@ type linking struct {
 func (s *Batches) link(b flow.Builder, degrees beam.PCollection) {
 	known, negatives := s.knowLinks(b)
 	s.linking = &linking{known: known, degrees: degrees}
-	listed := []flow.Output{b.Each(listLinks{}, s.graph.links, s.graph.schema)}
+	listed := []flow.Output{b.Each(seedLinks{}, s.graph.links, s.graph.schema)}
 	if negatives.IsValid() {
-		listed = append(listed, b.Each(listLinks{FirstKey: givenKey}, negatives, s.graph.schema))
+		listed = append(listed, b.Each(seedLinks{FirstKey: givenKey}, negatives, s.graph.schema))
 	}
 	for _, o := range listed {
 		s.seeds, s.linking.counts = append(s.seeds, o.Only(kindSeeds)), append(s.linking.counts, o.Only(kindSeedCount))
@@ -99,10 +99,10 @@ func (s graphSchema) linkSplits() []string {
 	return []string{splitAll}
 }
 
-// listLinks cuts a block of links by split, into runs of seeds.
-type listLinks struct{ FirstKey int64 }
+// seedLinks cuts a block of links by split, into runs of seeds.
+type seedLinks struct{ FirstKey int64 }
 
-func (l listLinks) Run(t *flow.Task) error {
+func (l seedLinks) Run(t *flow.Task) error {
 	b, names := t.Block(), graphSchemaOf(t).linkSplits()
 	rows := make([][]int32, len(names))
 	for i, split := range arr.Values[uint8](b.Get("split")) {

@@ -49,7 +49,7 @@ type cutKeys struct{ Params SplitParams }
 
 func (c cutKeys) Run(t *flow.Task) error {
 	var keys sortedKeys
-	for _, b := range t.Side(kindKeys) {
+	for _, b := range t.Side(kindRowKeys) {
 		keys = append(keys, arr.Values[int64](b.Get("key")))
 	}
 	p, ratios := planOf(t), append(c.Params.Ratios[:len(c.Params.Ratios):len(c.Params.Ratios)], 0)

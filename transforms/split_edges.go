@@ -71,7 +71,7 @@ func SplitEdges(s beam.Scope, e Edges, p SplitParams) EdgeSplits {
 		forest := SpanForest(b.Scope, BuildGraph(b.Scope, keyed, GraphParams{}), ForestParams{})
 		sides = append(sides, b.Once(sortForestKeys{}, forest.done.Only(kindIndexedRows)).Only(kindForestKeys))
 	}
-	cut := b.Once(cutKeys{p}, sides[0], b.Each(sortKeys{p}, e.blocks, sides...).Only(kindKeys))
+	cut := b.Once(cutKeys{p}, sides[0], b.Each(sortKeys{p}, e.blocks, sides...).Only(kindRowKeys))
 	labeled := b.Each(labelRows{p}, e.blocks, append(sides, cut.Only(kindCuts))...)
 	return EdgeSplits{e.and(planned, cut), flow.Flatten(b.Scope, labeled.Only(kindRows), cut.Only(kindRows))}
 }
@@ -82,8 +82,8 @@ func WriteSplits(s beam.Scope, splits EdgeSplits) Receipts {
 }
 
 const (
-	// kindKeys holds the "key" of each row of a block, sorted, and kindForestKeys those of a spanning forest.
-	kindKeys       flow.Kind = "keys"
+	// kindRowKeys holds the "key" of each row of a block, sorted, and kindForestKeys those of a spanning forest.
+	kindRowKeys    flow.Kind = "row-keys"
 	kindForestKeys flow.Kind = "forest-keys"
 	// forestKey takes the place of a forest's keys, which are so before any cut.
 	forestKey = math.MinInt64
@@ -169,7 +169,7 @@ type sortKeys struct{ Params SplitParams }
 func (s sortKeys) Run(t *flow.Task) error {
 	keys := s.Params.keys(t)
 	slices.Sort(keys)
-	t.Emit(flow.Block{Kind: kindKeys, Key: t.Block().Key, Columns: columns.Of("key", arr.Of(keys))})
+	t.Emit(flow.Block{Kind: kindRowKeys, Key: t.Block().Key, Columns: columns.Of("key", arr.Of(keys))})
 	return nil
 }
 

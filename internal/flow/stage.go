@@ -22,7 +22,7 @@ type Stage struct {
 	Memory   int64
 	Identity string // among the stages of its job
 	Resume   bool
-	Source bool // its one task takes no blocks
+	Source   bool // its one task takes no blocks
 
 	// inProcess is lost when a runner serializes the DoFn, and such a runner
 	// also serializes blocks. That is how a stage knows, without being told.
