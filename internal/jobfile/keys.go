@@ -1,6 +1,7 @@
 package jobfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -154,13 +155,15 @@ func keysOf(cmd *cobra.Command) (keys []string) {
 // advice names the known key that an unknown one was likely meant to be.
 func advice(cmd *cobra.Command, key string, known []string) string {
 	suggester := &cobra.Command{SuggestionsMinimumDistance: 2}
+	var longer []string
 	for _, name := range known {
-		if strings.HasSuffix(name, "-"+key) {
-			return fmt.Sprintf(" (is it %q?)", name)
+		if suggester.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}}); strings.HasSuffix(name, "-"+key) {
+			longer = append(longer, name)
 		}
-		suggester.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
 	}
-	if near := suggester.SuggestionsFor(strings.TrimLeft(key, "-")); len(near) > 0 {
+	near := suggester.SuggestionsFor(strings.TrimLeft(key, "-"))
+	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(max(len(a)-len(key), len(key)-len(a)), max(len(b)-len(key), len(key)-len(b))) })
+	if near = append(near, longer...); len(near) > 0 {
 		return fmt.Sprintf(" (is it %q?)", near[0])
 	}
 	if known[0] == keyPath {
