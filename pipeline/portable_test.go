@@ -37,6 +37,13 @@ func everyKindOfJob() map[string]Job {
 			Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds,
 			Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2, Balance: []string{"train"}}, Halo: new(transforms.HaloParams)},
 		},
+		"typed": {
+			EdgeTables: []EdgeTable{
+				{"buys", transforms.EdgeParams{SrcType: "user", DstType: "item", Reverse: true, Time: "t", Splits: "splits", Features: []string{"w"}}},
+				{"knows", transforms.EdgeParams{SrcType: "user", DstType: "user", RelationColumn: "how", Features: []string{"w"}}},
+			},
+			NodeTables: []NodeTable{{"users", transforms.NodeParams{Type: "user", Label: "y"}}}, Seeds: seeds, Prepare: &Prepare{EdgeTable: true},
+		},
 		"hypergraph": {Edges: "nets.hgr", Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2}}},
 		"mst":        {Edges: "edges", Forest: new(transforms.ForestParams)},
 		"sparsify":   {Edges: "edges", Sparsify: new(Sparsify)},

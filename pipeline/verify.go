@@ -12,6 +12,8 @@ type VerifyParams struct {
 	// Edges, if set, is the edge table that the dataset was made from. It is read
 	// with the columns and flags in the manifest, and every edge must be in it.
 	Edges string
+	// EdgeTables takes its place for a typed graph with several: the path of each, by its name.
+	EdgeTables map[string]string
 }
 
 // Verify checks a dataset's files against their checksums, and each table
@@ -19,7 +21,7 @@ type VerifyParams struct {
 // file and row.
 //
 // It runs in this process, file by file, and holds about 20 bytes a node. With
-// Edges it also holds the ids, and 32 bytes for each edge of the graph.
+// Edges it also holds the ids, and 48 bytes for each edge of the graph.
 func Verify(ctx context.Context, d *dataset.Dataset, p VerifyParams) error {
-	return verify.Dataset(ctx, d, p.Edges)
+	return verify.Dataset(ctx, d, p.Edges, p.EdgeTables)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func newVerifyCommand() *cobra.Command {
-	var p pipeline.VerifyParams
+	var edges seedTables
 	cmd := &cobra.Command{
 		Use:   "verify DIR",
 		Short: "Check a dataset's checksums and invariants",
@@ -19,11 +20,15 @@ func newVerifyCommand() *cobra.Command {
 what the format promises. It stops at the first fault, with its file and row.
 
 It reads file by file, and holds about 20 bytes a node. With --edges it also holds
-the ids, and 32 bytes for each edge of the graph.`,
+the ids, and 48 bytes for each edge of the graph.`,
 		Example: "  hopmill verify out/\n  hopmill verify out/ --edges edges.csv",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("name the folder of one dataset")
+			}
+			p, paths, err := verifyParams(edges)
+			if err != nil {
+				return err
 			}
 			d, err := dataset.Open(cmd.Context(), args[0])
 			if err == nil {
@@ -35,12 +40,26 @@ the ids, and 32 bytes for each edge of the graph.`,
 			fmt.Printf("%sthe checksums and invariants hold\n", summary(d))
 			if d.Partition != nil && p.Edges == "" {
 				fmt.Println("the cut was not recomputed (--edges does that)")
-			} else if p.Edges != "" {
-				fmt.Println("every edge is in", p.Edges)
+			} else if len(paths) > 0 {
+				fmt.Println("every edge is in", strings.Join(paths, " or "))
 			}
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&p.Edges, "edges", "", "also check that every edge is in this table, read as the job read it (`PATH`)")
+	cmd.Flags().Var(&edges, "edges", "also check that every edge is in this table, read as the job read it;\n"+
+		"repeat it with names for the tables of a typed graph")
 	return cmd
+}
+
+func verifyParams(edges seedTables) (p pipeline.VerifyParams, paths []string, _ error) {
+	named := map[string]string{}
+	for _, t := range edges {
+		if _, twice := named[t.Split]; twice {
+			return p, nil, errors.New("each --edges names another table, as in --edges NAME=PATH")
+		}
+		named[t.Split], paths = t.Path, append(paths, t.Path)
+	}
+	p.Edges, p.EdgeTables = named[""], named
+	delete(named, "")
+	return p, paths, nil
 }

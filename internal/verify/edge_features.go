@@ -15,15 +15,29 @@ type featuredEdges struct {
 }
 
 func (c *checker) checkEdgeFeatures(ctx context.Context) error {
-	if c.EdgeFeatures == nil {
-		return c.manifestFault(`it lists the table "edge_features", and does not describe its features`)
+	for _, r := range c.relations {
+		if name := scoped("edge_features", r.Table); c.has(name) && r.source.featured == nil {
+			if err := c.checkFeaturesOf(ctx, name, r.source); err != nil {
+				return err
+			}
+		}
+	}
+	if !c.typed() {
+		c.featured = c.relations[0].source.featured
+	}
+	return nil
+}
+
+func (c *checker) checkFeaturesOf(ctx context.Context, name string, s *source) error {
+	if s.features == nil {
+		return c.manifestFault("it lists the table %q, and does not describe its features", name)
 	}
 	f, next := new(featuredEdges), int64(0)
-	err := c.scanTable(ctx, "edge_features", append(integers("edge_id"), table.Column{Select: "features", Kind: table.Numbers}), func(r row) error {
+	err := c.scanTable(ctx, name, append(integers("edge_id"), table.Column{Select: "features", Kind: table.Numbers}), func(r row) error {
 		switch id := r.integer(0); {
-		case c.featuresAllRows() && id != next:
+		case c.featuresAllRows(s) && id != next:
 			return fmt.Errorf("edge_id is %d, not %d", id, next)
-		case c.featuresAllRows():
+		case c.featuresAllRows(s):
 		case next > 0 && id <= f.ids[next-1]:
 			return fmt.Errorf("edge_id %d is not above the one before it", id)
 		default:
@@ -32,28 +46,36 @@ func (c *checker) checkEdgeFeatures(ctx context.Context) error {
 		if next++; c.job.Sample.EdgeWidth > 0 {
 			f.digests = append(f.digests, digest(r.numbers(1)))
 		}
-		return checkVector(r.numbers(1), c.EdgeFeatures.Width)
+		return checkVector(r.numbers(1), s.features.Width)
 	})
-	if c.featured = f; err != nil || c.Part != nil {
+	if s.featured = f; err != nil || c.Part != nil {
 		return err
 	}
-	return c.agree("num_edges", c.NumEdges, next)
+	return c.agree(scoped("num_edges", s.name), s.rows, next)
 }
 
 // featuresAllRows reports whether the features' edge ids count from 0 without gaps.
-func (c *checker) featuresAllRows() bool { return c.numbersRows() && c.Part == nil }
+func (c *checker) featuresAllRows(s *source) bool { return c.numbers(s) && c.Part == nil }
 
-// edgeRow checks an edge id, and returns its row among the edge features if there are any.
+// edgeRow is [checker.rowIn] for a plain graph. In a typed one an edge id means nothing by itself.
 func (c *checker) edgeRow(id int64) (int64, error) {
-	if c.numbersRows() && (id < 0 || id >= c.NumEdges) {
-		return 0, fmt.Errorf("edge id %d is outside the %d edges", id, c.NumEdges)
-	}
-	if c.featured == nil || c.featuresAllRows() {
+	if c.typed() {
 		return id, nil
 	}
-	at, found := slices.BinarySearch(c.featured.ids, id)
+	return c.rowIn(c.relations[0].source, id)
+}
+
+// rowIn checks an edge id of a table, and returns its row among the edge features if there are any.
+func (c *checker) rowIn(s *source, id int64) (int64, error) {
+	if c.numbers(s) && (id < 0 || id >= s.rows) {
+		return 0, fmt.Errorf("edge id %d is outside the %d edges", id, s.rows)
+	}
+	if s.featured == nil || c.featuresAllRows(s) {
+		return id, nil
+	}
+	at, found := slices.BinarySearch(s.featured.ids, id)
 	if !found {
-		return 0, fmt.Errorf("edge id %d has no row in edge_features", id)
+		return 0, fmt.Errorf("edge id %d has no row in %s", id, scoped("edge_features", s.name))
 	}
 	return int64(at), nil
 }

@@ -13,35 +13,45 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/store"
-	"github.com/hopmill/hopmill/io/table"
 )
 
-// edgeWalk checks the graph's edges in their stored order: by destination, and then edge id.
+// edgeWalk checks the graph's edges in their stored order: by destination, relation, time and edge id.
 type edgeWalk struct {
 	*checker
 	weighted bool
 	count    int64
 	last     edge
+	// The edges so far of each relation, and with edge splits, the training edges into each node.
+	related, train []int64
+}
+
+func (c *checker) newEdgeWalk() *edgeWalk {
+	w := &edgeWalk{checker: c, weighted: c.job.Edges.Weight != "", related: make([]int64, len(c.relations))}
+	if c.EdgeSplits && c.nodes != nil {
+		w.train = make([]int64, c.NumNodes)
+	}
+	return w
 }
 
 func (w *edgeWalk) next(e edge) error {
-	_, err := w.edgeRow(e.id)
-	if err = errors.Join(err, w.checkIndex(e.src), w.checkIndex(e.dst)); err != nil {
+	if err := w.checkEdge(e); err != nil {
 		return err
 	}
+	order := cmp.Or(cmp.Compare(e.dst, w.last.dst), cmp.Compare(e.relation, w.last.relation), cmp.Compare(e.time, w.last.time), cmp.Compare(e.id, w.last.id))
 	switch {
-	case w.count > 0 && (e.dst < w.last.dst || e.dst == w.last.dst && e.id < w.last.id):
+	case w.count > 0 && order < 0:
 		return fmt.Errorf("edge id %d into index %d is out of order", e.id, e.dst)
 	case w.nodes != nil && (w.count < w.nodes.starts[e.dst] || w.count >= w.nodes.starts[e.dst+1]):
 		return fmt.Errorf("the edges up to index %d do not match the in_degree of the nodes", e.dst)
-	case e.src == e.dst && w.job.Graph.DropLoops:
-		return fmt.Errorf("index %d has a loop, although loops were dropped", e.dst)
 	case math.IsNaN(e.weight) || !w.job.Edges.ExactWeights && (e.weight < 0 || e.weight > math.MaxFloat64):
 		return fmt.Errorf("the weight is %v", e.weight)
-	case w.count > 0 && e.dst == w.last.dst && e.id == w.last.id && w.numbersRows():
+	case w.count > 0 && order == 0 && w.numbers(w.relations[e.relation].source):
 		return fmt.Errorf("edge id %d into index %d is repeated", e.id, e.dst)
 	case w.edges != nil && !slices.Contains(w.edges.like(e), e):
-		return fmt.Errorf("%s has no edge with id %d%s from index %d to %d", w.edges.path, e.id, w.weightOf(e), e.src, e.dst)
+		return fmt.Errorf("%s has no edge with id %d%s from index %d to %d", w.edges.path, e.id, w.marksOf(e), e.src, e.dst)
+	}
+	if w.related[e.relation]++; w.train != nil && e.split == 0 {
+		w.train[e.dst]++
 	}
 	if w.count, w.last = w.count+1, e; w.local != nil {
 		return cmp.Or(w.local.next(e), w.inWhole(e))
@@ -49,36 +59,53 @@ func (w *edgeWalk) next(e edge) error {
 	return nil
 }
 
-func (w *edgeWalk) weightOf(e edge) string {
-	if !w.weighted {
-		return ""
+// marksOf words what an edge has besides its ends and its id.
+func (w *edgeWalk) marksOf(e edge) (words string) {
+	if w.typed() {
+		words += fmt.Sprintf(" and relation %q", w.relations[e.relation].Name)
 	}
-	return fmt.Sprint(" and weight ", e.weight)
+	if w.Time != nil {
+		words += fmt.Sprint(" and time ", e.time)
+	}
+	if w.EdgeSplits {
+		words += " and split " + edgeSplits[e.split]
+	}
+	if w.weighted {
+		words += fmt.Sprint(" and weight ", e.weight)
+	}
+	return words
+}
+
+// finish compares the counts of all the edges with the manifest and the nodes.
+func (w *edgeWalk) finish() error {
+	err := w.agree("graph_edges", w.Statistics["graph_edges"], w.count)
+	for i, r := range w.Relations {
+		err = cmp.Or(err, w.agree(fmt.Sprintf("the number of edges of %q", r.Name), r.NumEdges, w.related[i]))
+	}
+	for index, n := range w.train {
+		if err == nil && n != w.nodes.train[index] {
+			return fmt.Errorf("%s: train_in_degree is %d, but the node has %d training edges", w.place("nodes", int64(index)), w.nodes.train[index], n)
+		}
+	}
+	return err
 }
 
 func (c *checker) checkIndexedEdges(ctx context.Context) error {
-	w, columns := edgeWalk{checker: c, weighted: c.job.Edges.Weight != ""}, integers("dst_index", "src_index", "edge_id")
-	if w.weighted {
-		columns = append(columns, table.Column{Select: "weight", Kind: table.Number})
-	}
-	err := c.scanTable(ctx, "indexed_edges", columns, func(r row) error {
-		e := edge{r.integer(0), r.integer(1), r.integer(2), 1}
-		if w.weighted {
-			e.weight = r.number(3)
-		}
-		return w.next(e)
-	})
-	if err != nil {
+	w := c.newEdgeWalk()
+	if err := c.scanIndexed(ctx, "indexed_edges", w.weighted, c.EdgeSplits, w.next); err != nil {
 		return err
 	}
-	return c.agree("graph_edges", c.Statistics["graph_edges"], w.count)
+	return w.finish()
 }
 
 func (c *checker) checkShards(ctx context.Context) error {
 	if err := c.agree("num_nodes", c.NumNodes, c.Tables["graph"].Rows); err != nil {
 		return err
 	}
-	w, first := edgeWalk{checker: c}, int64(0)
+	if c.Statistics["links"] > 0 && !c.has("links") {
+		return c.manifestFault(`it counts links, and lists no files of the table "links"`)
+	}
+	w, first := c.newEdgeWalk(), int64(0)
 	for _, f := range c.Tables["graph"].Files {
 		path := store.Join(c.Dir, f.Path)
 		data, release, err := store.Map(ctx, path)
@@ -96,7 +123,7 @@ func (c *checker) checkShards(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.agree("graph_edges", c.Statistics["graph_edges"], w.count)
+	return w.finish()
 }
 
 // shard checks the n nodes from index first on.
@@ -112,18 +139,27 @@ func (w *edgeWalk) shard(ctx context.Context, data []byte, first, n int64) error
 	if colptr[0] != 0 || colptr[n] != int64(len(sources)) || !slices.IsSorted(colptr) {
 		return fmt.Errorf("colptr does not rise from 0 to the shard's %d edges", len(sources))
 	}
-	known, weights := set.Get("id"), set.Get("weight")
+	known, weights, nodeType := set.Get("id"), set.Get("weight"), w.typeOf(first)
+	relations, times, splits := arr.Values[int32](set.Get("relation")), arr.Values[int64](set.Get("time")), arr.Values[uint8](set.Get("split"))
 	for node := int64(0); node < n && ctx.Err() == nil; node++ {
-		if w.nodes != nil && w.nodes.ids.indexOf(known, int(node), w.IDType) != first+node {
+		if w.nodes != nil && nodeType.indexOf(known, int(node)) != first+node {
 			return fmt.Errorf("node %d: id %q is not that of index %d in the table nodes", node, known.ValueStr(int(node)), first+node)
 		}
 		for at := colptr[node]; at < colptr[node+1]; at++ {
-			if err := w.next(edge{first + node, sources[at], edgeIDs[at], weightAt(weights, int(at))}); err != nil {
+			e := edge{first + node, sources[at], edgeIDs[at], weightAt(weights, int(at)), valueAt(times, at), valueAt(relations, at), valueAt(splits, at)}
+			if err := w.next(e); err != nil {
 				return fmt.Errorf("edge %d: %w", at, err)
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+func valueAt[T any](optional []T, at int64) (v T) {
+	if optional != nil {
+		return optional[at]
+	}
+	return v
 }
 
 func (w *edgeWalk) checkShardColumns(set columns.Set, n int64) error {
@@ -136,11 +172,22 @@ func (w *edgeWalk) checkShardColumns(set columns.Set, n int64) error {
 		}
 		err = arr.Check("weight", set.Get("weight"), types...)
 	}
+	for _, column := range []struct {
+		name    string
+		present bool
+		kind    arrow.Type
+	}{{"relation", w.typed(), arrow.INT32}, {"time", w.Time != nil, arrow.INT64}, {"split", w.EdgeSplits, arrow.UINT8}} {
+		if column.present {
+			err = cmp.Or(err, arr.Check(column.name, set.Get(column.name), column.kind))
+		} else if set.Get(column.name) != nil {
+			err = cmp.Or(err, fmt.Errorf("it has the column %s, and the manifest does not say so", column.name))
+		}
+	}
 	if err != nil {
 		return err
 	}
 	edges := set.Get("row").Len()
-	want := map[string]int{"id": int(n), "colptr": int(n) + 1, "edge_id": edges, "weight": edges}
+	want := map[string]int{"id": int(n), "colptr": int(n) + 1, "edge_id": edges, "weight": edges, "relation": edges, "time": edges, "split": edges}
 	for _, column := range set {
 		if length, ok := want[column.Name]; ok && column.Array.Len() != length {
 			return fmt.Errorf("%s has %d values, not %d", column.Name, column.Array.Len(), length)

@@ -58,8 +58,11 @@ func (c *checker) readJob() error {
 	return nil
 }
 
-// numbersRows reports whether edge ids are the positions of a table's rows.
-func (c *checker) numbersRows() bool { return c.Job["edges"] != nil && c.job.Edges.EdgeID == "" }
+// numbersRows reports whether edge ids are the positions of the rows of a plain graph's table.
+func (c *checker) numbersRows() bool { return !c.typed() && c.numbers(c.relations[0].source) }
+
+// numbers reports whether a table's edge ids are the positions of its rows.
+func (c *checker) numbers(s *source) bool { return len(c.sources) > 0 && s.EdgeID == "" }
 
 // partitions reports whether a node is in one split at most, as it need not be with seed tables.
 func (c *checker) partitions() bool {

@@ -15,7 +15,8 @@ import (
 // nodes is what is kept of the table "nodes".
 type nodes struct {
 	starts  []int64  // the sum of the in-degrees before each node, and then of all
-	ids     idList   // only if asked for
+	train   []int64  // the train_in_degree, with edge splits
+	ids     idList   // of the first type, only if asked for
 	digests []uint32 // of the features, if batches or parts have copies
 	splits  []uint16 // 1 + a place in the manifest's splits, or 0; nil unless they are those of the nodes
 }
@@ -23,31 +24,61 @@ type nodes struct {
 func (n *nodes) degree(index int64) int64 { return n.starts[index+1] - n.starts[index] }
 
 func (c *checker) checkNodes(ctx context.Context, keepIDs bool) error {
-	if err := c.agree("num_nodes", c.NumNodes, c.Tables["nodes"].Rows); err != nil {
-		return err
+	for _, t := range c.types {
+		if err := c.agree(scoped("num_nodes", t.Name), t.NumNodes, c.Tables[scoped("nodes", t.Name)].Rows); err != nil {
+			return err
+		}
 	}
 	c.nodes = &nodes{starts: make([]int64, 1, c.NumNodes+1)}
+	for i, t := range c.types {
+		if t.ids = new(idList); i == 0 {
+			t.ids = &c.nodes.ids
+		}
+		if err := c.checkNodesOf(ctx, t, keepIDs); err != nil {
+			return err
+		}
+	}
+	if c.nodes.splits != nil { // the types after that of the seeds
+		c.nodes.splits = append(c.nodes.splits, make([]uint16, int(c.NumNodes)-len(c.nodes.splits))...)
+	}
+	if c.Part != nil {
+		if err := c.checkPartNodes(ctx); err != nil {
+			return err
+		}
+	}
+	return c.checkNodeTotals()
+}
+
+func (c *checker) checkNodesOf(ctx context.Context, t *nodeType, keepIDs bool) error {
+	name := scoped("nodes", t.Name)
+	if !c.has(name) {
+		return c.manifestFault("it describes the table %q, and lists no files of it", name)
+	}
 	degree := "in_degree"
 	if c.Part != nil {
 		degree = "local_in_degree"
 	}
-	columns, checks := append(integers("index", degree), table.Column{Select: "id"}), []func(row) error{c.checkNode(keepIDs)}
+	columns, checks := append(integers("index", degree), table.Column{Select: "id"}), []func(row) error{c.checkNode(t, keepIDs)}
 	add := func(column table.Column, check func(row, int) error) {
 		at := len(columns)
 		columns, checks = append(columns, column), append(checks, func(r row) error { return check(r, at) })
 	}
-	if c.NodeFeatures != nil {
-		add(table.Column{Select: "features", Kind: table.Numbers}, c.checkNodeFeatures)
+	if c.EdgeSplits {
+		add(integers("train_in_degree")[0], c.checkTrainDegree)
 	}
-	if c.Label != nil && c.Label.Kind != "multilabel" && c.Label.Kind != "vector" {
-		add(table.Column{Select: "label", Kind: table.Number, Optional: true}, c.checkLabel)
-	} else if c.Label != nil {
-		add(table.Column{Select: "label", Kind: table.Numbers, Optional: true}, c.checkListLabel)
+	if t.Features != nil {
+		add(table.Column{Select: "features", Kind: table.Numbers}, func(r row, column int) error { return c.checkNodeFeatures(t, r, column) })
 	}
-	if c.splitsAreTheNodes() && (c.partitions() || c.hasColumn(ctx, "nodes", "split")) {
+	if t.Label != nil && t.Label.Kind != "multilabel" && t.Label.Kind != "vector" {
+		add(table.Column{Select: "label", Kind: table.Number, Optional: true}, t.checkLabel)
+	} else if t.Label != nil {
+		add(table.Column{Select: "label", Kind: table.Numbers, Optional: true}, t.checkListLabel)
+	}
+	if c.splitsAreTheNodes() && (c.partitions() && !c.typed() || c.hasColumn(ctx, name, "split")) {
+		c.nodes.splits = append(c.nodes.splits, make([]uint16, int(t.Offset)-len(c.nodes.splits))...)
 		add(table.Column{Select: "split", Kind: table.Text, Optional: true}, c.checkNodeSplit)
 	}
-	err := c.scanTable(ctx, "nodes", columns, func(r row) error {
+	return c.scanTable(ctx, name, columns, func(r row) error {
 		for _, check := range checks {
 			if err := check(r); err != nil {
 				return err
@@ -55,68 +86,68 @@ func (c *checker) checkNodes(ctx context.Context, keepIDs bool) error {
 		}
 		return nil
 	})
-	if err == nil && c.Part != nil {
-		err = c.checkPartNodes(ctx)
+}
+
+func (c *checker) checkTrainDegree(r row, column int) error {
+	if c.nodes.train = append(c.nodes.train, r.integer(column)); r.integer(column) < 0 || r.integer(column) > r.integer(1) {
+		return fmt.Errorf("train_in_degree is %d, and in_degree %d", r.integer(column), r.integer(1))
 	}
-	if err != nil {
-		return err
-	}
-	return c.checkNodeTotals()
+	return nil
 }
 
 // checkNode returns the check of index, in_degree and id.
-func (c *checker) checkNode(keepIDs bool) func(row) error {
+func (c *checker) checkNode(t *nodeType, keepIDs bool) func(row) error {
 	var last id
 	return func(r row) error {
 		n := c.nodes
 		index, degree := int64(len(n.starts)-1), r.integer(1)
-		v, ok := idAt(r.columns[2], r.at, c.IDType)
+		v, ok := idAt(r.columns[2], r.at, t.IDType)
 		switch {
 		case r.integer(0) != index:
 			return fmt.Errorf("index is %d, not %d", r.integer(0), index)
 		case degree < 0 || degree > math.MaxInt64-n.starts[index]:
 			return fmt.Errorf("in_degree is %d", degree)
 		case !ok:
-			return fmt.Errorf("id %q is not of the manifest's type, %s", r.columns[2].ValueStr(r.at), c.IDType)
+			return fmt.Errorf("id %q is not of the manifest's type, %s", r.columns[2].ValueStr(r.at), t.IDType)
 		case index > 0 && c.Part != nil && hopOf(c.Part, index) > hopOf(c.Part, index-1):
 			n.ids.breaks = append(n.ids.breaks, int(index))
-		case index > 0 && v.compare(last) <= 0:
+		case index > t.Offset && v.compare(last) <= 0:
 			return fmt.Errorf("id %q is not above the one before it", r.columns[2].ValueStr(r.at))
 		}
 		if last, n.starts = (id{v.bits, strings.Clone(v.text)}), append(n.starts, n.starts[index]+degree); keepIDs {
-			n.ids.add(last, c.IDType)
+			t.ids.add(last, t.IDType)
 		}
 		return nil
 	}
 }
 
-func (c *checker) checkNodeFeatures(r row, column int) error {
+func (c *checker) checkNodeFeatures(t *nodeType, r row, column int) error {
 	if c.job.Sample.NodeWidth > 0 || c.Parts != nil || c.whole != nil {
 		c.nodes.digests = append(c.nodes.digests, digest(r.numbers(column)))
 	}
-	return checkVector(r.numbers(column), c.NodeFeatures.Width)
+	return checkVector(r.numbers(column), t.Features.Width)
 }
 
-func (c *checker) checkLabel(r row, column int) error {
-	if r.null(column) || c.Label.Kind == "number" {
+func (t *nodeType) checkLabel(r row, column int) error {
+	if r.null(column) || t.Label.Kind == "number" {
 		return nil
 	}
-	v, bounded := r.number(column), c.Label.Kind == "class" || c.Label.NumClasses > 0
+	v, bounded := r.number(column), t.Label.Kind == "class" || t.Label.NumClasses > 0
 	if v != math.Trunc(v) {
 		return fmt.Errorf("label %v is not an integer", v)
 	}
-	if bounded && (v < 0 || v >= float64(c.Label.NumClasses)) {
-		return fmt.Errorf("label %v is outside the %d classes", v, c.Label.NumClasses)
+	if bounded && (v < 0 || v >= float64(t.Label.NumClasses)) {
+		return fmt.Errorf("label %v is outside the %d classes", v, t.Label.NumClasses)
 	}
 	return nil
 }
 
-func (c *checker) checkListLabel(r row, column int) error {
+func (t *nodeType) checkListLabel(r row, column int) error {
 	switch values := r.numbers(column); {
 	case r.null(column):
-	case len(values) != c.Label.Width:
-		return fmt.Errorf("the label has %d values, and the manifest says %d", len(values), c.Label.Width)
-	case c.Label.Kind == "multilabel" && slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 }):
+	case len(values) != t.Label.Width:
+		return fmt.Errorf("the label has %d values, and the manifest says %d", len(values), t.Label.Width)
+	case t.Label.Kind == "multilabel" && slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 }):
 		return fmt.Errorf("the label %v has a value other than 0 and 1", values)
 	}
 	return nil

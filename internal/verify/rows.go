@@ -40,6 +40,7 @@ func (a listed) compare(b listed) int {
 
 // edgeList is a table of edges. Its weights, which may be nil, go by row.
 type edgeList struct {
+	marks   [][2]int64 // the time and the split of each row, if there are any
 	edges   []listed
 	weights arrow.Array
 }
@@ -93,13 +94,20 @@ func (c *checker) readInput(ctx context.Context, path string, number numbering) 
 	if err != nil {
 		return l, err
 	}
-	rows, runs := int64(0), []arrow.Array(nil)
+	rows, runs, marker := int64(0), []arrow.Array(nil), rowReader{checker: c, source: c.sources[""]}
+	if marker.splits, err = readSplits(ctx, marker.source); err != nil {
+		return l, err
+	}
 	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
 		src, errSrc := number(r.Src, at)
 		dst, errDst := number(r.Dst, at)
 		e := listed{id: rows, src: src, dst: dst, row: rows}
 		if rows++; r.ID != nil {
 			e.id = arr.Values[int64](r.ID)[at]
+		}
+		if c.Time != nil || c.EdgeSplits {
+			l.marks = append(l.marks, [2]int64{marker.timeAt(r, at), int64(marker.splitAt(r, at))})
+			marker.position++
 		}
 		if at == 0 && r.Weight != nil {
 			runs = append(runs, arr.Clone(r.Weight))
@@ -128,10 +136,11 @@ func (l *edgeList) sort(dedupe bool) {
 		}
 		return byWeight(a.row, b.row)
 	})
-	if seen := map[[2]int64]bool{}; dedupe {
+	if seen := map[[2][2]int64]bool{}; dedupe {
 		l.edges = slices.DeleteFunc(l.edges, func(e listed) bool {
-			repeated := seen[[2]int64{e.src, e.dst}]
-			seen[[2]int64{e.src, e.dst}] = true
+			key := [2][2]int64{{e.src, e.dst}, valueAt(l.marks, e.row)}
+			repeated := seen[key]
+			seen[key] = true
 			return repeated
 		})
 	}

@@ -105,6 +105,10 @@ func digest[F float32 | float64](values []F) uint32 {
 
 // place words where a table's row, counted from 0, stands in its files.
 func (c *checker) place(name string, row int64) string {
+	if name == "nodes" && c.typed() {
+		t := c.typeOf(row)
+		name, row = scoped(name, t.Name), row-t.Offset
+	}
 	files := c.Tables[name].Files
 	for ; len(files) > 1 && row >= files[0].Rows; files = files[1:] {
 		row -= files[0].Rows

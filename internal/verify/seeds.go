@@ -13,10 +13,12 @@ type seedRounds struct {
 	*checker
 	round uint32
 	last  []uint32 // the last round in which each node was a seed
+	// lastAt takes its place for seeds with times.
+	lastAt map[[2]int64]uint32
 }
 
 func (c *checker) newSeedRounds() *seedRounds {
-	return &seedRounds{checker: c, last: make([]uint32, c.NumNodes)}
+	return &seedRounds{checker: c, last: make([]uint32, c.NumNodes), lastAt: map[[2]int64]uint32{}}
 }
 
 // add checks a seed of the manifest's split at the given place. If the round
@@ -25,17 +27,34 @@ func (s *seedRounds) add(index int64, split int, repeats bool) error {
 	if err := s.checkIndex(index); err != nil {
 		return err
 	}
+	return s.mark(&s.last[index], index, split, repeats)
+}
+
+// addTimed is [seedRounds.add] for a pair of node and time.
+func (s *seedRounds) addTimed(index, time int64, split int, repeats bool) error {
+	if err := s.checkIndex(index); err != nil {
+		return err
+	}
+	last := s.lastAt[[2]int64{index, time}]
+	if err := s.mark(&last, index, split, repeats); err != nil {
+		return fmt.Errorf("at time %d, %w", time, err)
+	}
+	s.lastAt[[2]int64{index, time}] = last
+	return nil
+}
+
+func (s *seedRounds) mark(last *uint32, index int64, split int, repeats bool) error {
 	switch {
 	case s.Part != nil && index >= s.Part.Owned():
 		return fmt.Errorf("index %d is a seed, but the part does not own it", index)
-	case s.last[index] == s.round:
+	case *last == s.round:
 		return fmt.Errorf("index %d is a seed twice", index)
 	case !s.inSplit(index, split):
 		return fmt.Errorf("index %d is a seed, but the table nodes does not have it in the split %q", index, s.Splits[split].Name)
-	case repeats && s.last[index] != s.round-1:
+	case repeats && *last != s.round-1:
 		return fmt.Errorf("index %d is a seed, but was none in the epoch before", index)
 	}
-	s.last[index] = s.round
+	*last = s.round
 	return nil
 }
 
@@ -67,17 +86,28 @@ func (c *checker) checkSeeds(ctx context.Context) error {
 		names[i] = s.Name
 	}
 	seeds, split, counts := c.newSeedRounds(), 0, make([]int64, len(names))
-	err := c.scanTable(ctx, "seeds", append(integers("index"), table.Column{Select: "split", Kind: table.Text}), func(r row) error {
+	columns, timed := append(integers("index"), table.Column{Select: "split", Kind: table.Text}), c.timedSeeds(ctx)
+	if timed {
+		columns = append(columns, integers("time")...)
+	}
+	err := c.scanTable(ctx, "seeds", columns, func(r row) error {
 		ahead := slices.Index(names[split:], r.text(1))
 		if ahead < 0 {
 			return fmt.Errorf("the split %q does not follow here in the manifest", r.text(1))
 		}
 		split += ahead
-		seeds.round, counts[split] = uint32(split+1), counts[split]+1
+		if seeds.round, counts[split] = uint32(split+1), counts[split]+1; timed {
+			return seeds.addTimed(r.integer(0), r.integer(2), split, false)
+		}
 		return seeds.add(r.integer(0), split, false)
 	})
 	for i := 0; i < len(counts) && err == nil; i++ {
 		err = c.agree(fmt.Sprintf("the number of seeds in the split %q", names[i]), c.Splits[i].Seeds, counts[i])
 	}
 	return err
+}
+
+// timedSeeds reports whether the table "seeds" has times, as it must if a timed graph read them from tables.
+func (c *checker) timedSeeds(ctx context.Context) bool {
+	return c.Time != nil && c.Tables["seeds"].Rows > 0 && (c.Job["seeds"] != nil || c.hasColumn(ctx, "seeds", "time"))
 }

@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -15,7 +16,12 @@ type checker struct {
 	*dataset.Dataset
 	job   job
 	nodes *nodes // nil without that table
-	// featured is nil without edge features, and edges without an edge table.
+	// A plain graph has one of each of these.
+	types     []*nodeType
+	relations []relation
+	sources   map[string]*source
+	paths     map[string]string // of the user's tables, if they were given by name
+	// featured is nil without the edge features of a plain graph, and edges without an edge table.
 	featured *featuredEdges
 	edges    *edgeTable
 	groups   *groups // that the batches follow, if any
@@ -27,9 +33,13 @@ type checker struct {
 }
 
 // Dataset returns the first fault of d, with its file and row. If edges is not
-// empty, it is the edge table from which the graph must have been built.
-func Dataset(ctx context.Context, d *dataset.Dataset, edges string) error {
-	return (&checker{Dataset: d}).check(ctx, edges)
+// empty, it is the edge table from which the graph must have been built. Those of
+// a typed graph may be given by name instead.
+func Dataset(ctx context.Context, d *dataset.Dataset, edges string, named map[string]string) error {
+	if len(named) > 0 && (edges != "" || len(d.NodeTypes) == 0) {
+		return fmt.Errorf("%s: only the tables of a typed graph go by name, and then all do (write a path with = in it as ./PATH)", d.Dir)
+	}
+	return (&checker{Dataset: d, paths: named}).check(ctx, edges)
 }
 
 func (c *checker) check(ctx context.Context, edges string) error {
@@ -37,11 +47,12 @@ func (c *checker) check(ctx context.Context, edges string) error {
 	if err := checkFiles(ctx, d); err != nil {
 		return err
 	}
-	if err := c.readJob(); err != nil {
+	if err := cmp.Or(c.readJob(), c.readTypes()); err != nil {
 		return err
 	}
-	if c.has("nodes") && d.Job["generate"] == nil { // a generated table is input, in no order
-		if err := c.checkNodes(ctx, edges != "" || c.has("graph") || c.has("assignment") || c.has("components") || c.has("colors")); err != nil {
+	withEdges := edges != "" || len(c.paths) > 0
+	if c.has(d.NodeTables()[0]) && d.Job["generate"] == nil { // a generated table is input, in no order
+		if err := c.checkNodes(ctx, withEdges || c.has("graph") || c.has("assignment") || c.has("components") || c.has("colors")); err != nil {
 			return err
 		}
 	}
@@ -50,19 +61,22 @@ func (c *checker) check(ctx context.Context, edges string) error {
 	}
 	if c.Job["hypergraph"] != nil {
 		c.pins = edges
-	} else if edges != "" {
+	} else if withEdges {
 		if err := c.readEdges(ctx, edges); err != nil {
 			return err
 		}
+	}
+	if err := c.checkEdgeFeatures(ctx); err != nil {
+		return err
 	}
 	for _, table := range []struct {
 		name   string
 		listed bool // the manifest describes it, so it must be there
 		check  func(context.Context) error
 	}{
-		{"edge_features", false, c.checkEdgeFeatures},
 		{"graph", false, c.checkShards},
 		{"indexed_edges", false, c.checkIndexedEdges},
+		{"links", false, c.checkLinks},
 		{"seeds", d.Job["sample"] == nil && len(d.Splits) > 0, c.checkSeeds},
 		{"assignment", d.Partition != nil, c.checkPartition},
 		{"groups", c.job.Sample.Groups.set(), c.checkGroups},

@@ -1,0 +1,79 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hopmill/hopmill/io/table"
+)
+
+var edgeSplits = []string{"train", "valid", "test"}
+
+// scanIndexed calls check for each row of a table of edges by index. weighted and
+// split say whether it has those columns; it has relation and time if the graph does.
+func (c *checker) scanIndexed(ctx context.Context, name string, weighted, split bool, check func(edge) error) error {
+	columns := integers("dst_index", "src_index", "edge_id")
+	at := func(present bool, column table.Column) int {
+		if !present {
+			return 0
+		}
+		columns = append(columns, column)
+		return len(columns) - 1
+	}
+	weight, splitName := at(weighted, table.Column{Select: "weight", Kind: table.Number}), at(split, table.Column{Select: "split", Kind: table.Text})
+	relation, time := at(c.typed(), integers("relation")[0]), at(c.Time != nil, integers("time")[0])
+	return c.scanTable(ctx, name, columns, func(r row) error {
+		e := edge{dst: r.integer(0), src: r.integer(1), id: r.integer(2), weight: 1}
+		if weight > 0 {
+			e.weight = r.number(weight)
+		}
+		if relation > 0 {
+			e.relation = int32(min(max(r.integer(relation), -1), math.MaxInt32))
+		}
+		if time > 0 {
+			e.time = r.integer(time)
+		}
+		if splitName > 0 {
+			number := slices.Index(edgeSplits, r.text(splitName))
+			if e.split = uint8(number); number < 0 {
+				return fmt.Errorf("the split is %q, not train, valid or test", r.text(splitName))
+			}
+		}
+		return check(e)
+	})
+}
+
+func (c *checker) checkLinks(ctx context.Context) error {
+	n, last := 0, map[*source]int64{}
+	err := c.scanIndexed(ctx, "links", false, true, func(e edge) error {
+		if err := c.checkEdge(e); err != nil {
+			return err
+		}
+		r := &c.relations[e.relation]
+		switch id, follows := last[r.source]; {
+		case !r.Links:
+			return fmt.Errorf("the relation %q has no links", r.Name)
+		case e.split != 0 && !c.EdgeSplits:
+			return fmt.Errorf("the split is %s, and the graph has no edge splits", edgeSplits[e.split])
+		case follows && e.id <= id && c.numbers(r.source):
+			return fmt.Errorf("edge id %d is out of order", e.id)
+		case c.edges != nil && !c.edges.nextLink(r.source, e):
+			return fmt.Errorf("the link with edge id %d from index %d to %d is not the next row of %s", e.id, e.src, e.dst, c.edges.path)
+		}
+		n, last[r.source] = n+1, e.id
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.agree("links", c.Statistics["links"], int64(n))
+}
+
+// nextLink reports whether e is the next of a table's links, and passes it.
+func (t *edgeTable) nextLink(s *source, e edge) bool {
+	at := t.linksSeen[s]
+	t.linksSeen[s]++
+	return at < len(t.links[s]) && t.links[s][at] == e
+}

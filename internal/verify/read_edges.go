@@ -1,0 +1,174 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/internal/times"
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// readEdges reads the user's tables as the manifest says that the job did. path stands for the only one.
+func (c *checker) readEdges(ctx context.Context, path string) error {
+	if c.nodes == nil || len(c.sources) == 0 {
+		return fmt.Errorf("%s: the dataset has no graph that was read from an edge table, so --edges does not apply", c.Dir)
+	}
+	names, paths := slices.Sorted(maps.Keys(c.sources)), c.paths
+	if len(paths) == 0 {
+		paths = map[string]string{names[0]: path}
+	}
+	if !slices.Equal(slices.Sorted(maps.Keys(paths)), names) {
+		return fmt.Errorf("%s: the dataset has the edge tables %q (give each as --edges NAME=PATH)", c.Dir, names)
+	}
+	t := &edgeTable{starts: c.nodes.starts, sorted: make([]edge, 0, c.graphEdgesAtMost()), links: map[*source][]edge{}, linksSeen: map[*source]int{}}
+	links := 0
+	for _, name := range names {
+		if err := c.readSource(ctx, t, c.sources[name], paths[name]); err != nil {
+			return err
+		}
+		t.path, links = strings.TrimPrefix(t.path+" or "+paths[name], " or "), links+len(t.links[c.sources[name]])
+	}
+	if c.job.Graph.Dedupe {
+		slices.SortFunc(t.sorted, func(a, b edge) int { return cmp.Or(a.compareEnds(b), a.compareMarks(b), cmp.Compare(a.id, b.id)) })
+		t.sorted = slices.CompactFunc(t.sorted, func(a, b edge) bool { return a.compareEnds(b) == 0 && a.compareMarks(b) == 0 })
+	}
+	slices.SortFunc(t.sorted, edge.compare)
+	c.edges = t
+	return cmp.Or(c.compareDegrees(), c.agree("links", c.Statistics["links"], int64(links)))
+}
+
+// graphEdgesAtMost is the room to reserve. The manifest is not yet proven, so beyond a limit the slice grows as it fills.
+func (c *checker) graphEdgesAtMost() int64 {
+	return max(0, min(1<<27, c.Statistics["graph_edges"]+c.Statistics["duplicates_dropped"]))
+}
+
+func (c *checker) readSource(ctx context.Context, t *edgeTable, s *source, path string) error {
+	in, err := s.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	if in.Graph != nil && in.Graph.Undirected && !c.job.Graph.Undirected {
+		return fmt.Errorf("%s: the file is undirected, and the dataset's graph is not", path)
+	}
+	reader := rowReader{checker: c, source: s}
+	if reader.splits, err = readSplits(ctx, s); err != nil {
+		return err
+	}
+	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+		e, err := reader.next(r, at)
+		if err == nil && (e.src != e.dst || !c.job.Graph.DropLoops) {
+			c.addRow(t, e)
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case in.Graph != nil && c.Part == nil && (in.Graph.Nodes > c.NumNodes || in.Graph.Nodes < c.NumNodes && c.Job["nodes"] == nil):
+		return fmt.Errorf("%s: the file has %d nodes, and the dataset %d", path, in.Graph.Nodes, c.NumNodes)
+	case reader.position != s.rows:
+		return fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, reader.position, s.rows)
+	}
+	return nil
+}
+
+// addRow adds what the graph should have of a row.
+func (c *checker) addRow(t *edgeTable, e edge) {
+	r, reverse := &c.relations[e.relation], e
+	if c.holds(e) {
+		t.sorted = append(t.sorted, e)
+	}
+	if reverse.src, reverse.dst = e.dst, e.src; r.reverse >= 0 {
+		reverse.relation = r.reverse
+	}
+	if c.holds(reverse) && (r.reverse >= 0 || e.src != e.dst && c.job.Graph.Undirected) {
+		t.sorted = append(t.sorted, reverse)
+	}
+	if e.weight = 1; r.Links {
+		t.links[r.source] = append(t.links[r.source], e)
+	}
+}
+
+// readSplits returns the split of each of a table's rows, if a dataset gave them.
+func readSplits(ctx context.Context, s *source) (splits []uint8, _ error) {
+	if s.Splits == "" {
+		return nil, nil
+	}
+	d, err := dataset.Open(ctx, s.Splits)
+	if err != nil {
+		return nil, fmt.Errorf("the job's --splits: %w", err)
+	}
+	err = (&checker{Dataset: d}).scanTable(ctx, "splits", []table.Column{{Select: "split", Kind: table.Text}}, func(r row) error {
+		splits = append(splits, uint8(slices.Index(edgeSplits, r.text(0))))
+		return nil
+	})
+	return splits, err
+}
+
+// rowReader makes an edge of each row of a table, in order.
+type rowReader struct {
+	*checker
+	source   *source
+	splits   []uint8
+	position int64
+	times    []int64 // of the run of rows
+}
+
+func (d *rowReader) next(r inputs.Rows, at int) (edge, error) {
+	e, name := edge{id: d.position, weight: weightAt(r.Weight, at)}, d.source.name
+	if r.Relation != nil {
+		name = r.Relation.ValueStr(at)
+	}
+	if e.relation = d.relationNamed(name); e.relation < 0 || d.relations[e.relation].source != d.source {
+		return e, fmt.Errorf("the relation %q is not among the dataset's", name)
+	}
+	relation := &d.relations[e.relation]
+	e.src, e.dst = relation.src.indexOf(r.Src, at), relation.dst.indexOf(r.Dst, at)
+	for i, known := range [...]arrow.Array{r.Src, r.Dst} {
+		if [...]int64{e.src, e.dst}[i] < 0 && d.Part == nil {
+			return e, fmt.Errorf("id %q is not among the dataset's nodes", known.ValueStr(at))
+		}
+	}
+	if r.ID != nil {
+		e.id = r.ID.(*array.Int64).Value(at)
+	}
+	e.time, e.split = d.timeAt(r, at), d.splitAt(r, at)
+	d.position++
+	return e, nil
+}
+
+func (d *rowReader) splitAt(r inputs.Rows, at int) uint8 {
+	if d.position < int64(len(d.splits)) {
+		return d.splits[d.position]
+	}
+	return valueAt(r.Split, int64(at))
+}
+
+func (d *rowReader) timeAt(r inputs.Rows, at int) int64 {
+	switch {
+	case d.Time == nil:
+		return 0
+	case d.source.Time == "":
+		return times.Always
+	case at == 0:
+		d.times = times.Finish(r.Time.Whole, r.Time.Billionths, *d.Time)
+	}
+	return d.times[at]
+}
+
+// indexOf returns the index of id i of an array, or -1.
+func (t *nodeType) indexOf(a arrow.Array, i int) int64 {
+	if rank := t.ids.indexOf(a, i, t.IDType); rank >= 0 {
+		return t.Offset + rank
+	}
+	return -1
+}
