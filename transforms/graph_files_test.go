@@ -58,14 +58,14 @@ func TestGraphFileBringsItsNodesAndDirection(t *testing.T) {
 			testutil.Equal(t, "weights", spellBlocks(weights()), want)
 			testutil.Equal(t, "nodes", rows[node[int64]](t, d, "nodes")[:4], []node[int64]{{0, 1, 1}, {1, 2, 2}, {2, 3, 0}, {3, 4, 1}})
 			testutil.Equal(t, "edges and mirrored rows", []int64{d.NumEdges, d.Statistics["mirrored_rows"]}, []int64{2, 0})
-			testutil.NoError(t, verify.Dataset(t.Context(), d, path))
+			testutil.NoError(t, verify.Dataset(t.Context(), d, path, nil))
 			sampled := runJob(t, r, 0, func(s beam.Scope, env transforms.Env) []transforms.Receipts {
 				g := transforms.ReadGraph(s, env, d.Dir)
 				_, extents := g.Weighed()
 				stored = keep[flow.Block](t, s, extents)
 				return []transforms.Receipts{transforms.WriteNodes(s, g), transforms.WriteBatches(s, transforms.SampleNeighbors(s, g, transforms.SampleParams{Fanout: []int{1}}))}
 			})
-			testutil.NoError(t, verify.Dataset(t.Context(), sampled, path))
+			testutil.NoError(t, verify.Dataset(t.Context(), sampled, path, nil))
 			for _, b := range append(built(), stored()...) {
 				testutil.Equal(t, "undirected", flow.MetaOf[struct{ Undirected bool }](b).Undirected, true)
 			}
