@@ -67,6 +67,7 @@ func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Eff
 	if k >= n {
 		return sequence(n), ctx.Err()
 	}
+	e.tryPins = e.tryPins * 64 / max(64, k) // among many parts, good and bad luck even out
 	s := solver{Effort: e, ctx: ctx, limits: limits}
 	h = h.contract(sequence(n), h.weights, math.MaxInt, key)
 	a := s.solve(h, e.tries, rules{likeness: strict}, key.With(0))
@@ -79,7 +80,7 @@ func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Eff
 	return a.part, ctx.Err()
 }
 
-// strict is the likeness of [rules], where there is one.
+// strict is the likeness of [rules] on large levels, and in every second try.
 const strict = 0.2
 
 // solve partitions h. It makes so many tries from the first level that is small enough.
@@ -144,14 +145,16 @@ func (s *solver) refine(h *Hypergraph, part []int32, key rng.Key) *assignment {
 	a := h.assign(part, s.limits)
 	a.rebalance(s.ctx, new(journal))
 	if h.sampled && h.isLarge() { // more would mostly fit the chance of the sample
+		a.pull = &soft
 		a.sweep(s.ctx, 1, maxOverfill)
+		a.pull = &exact
 		return a
 	}
-	sweeps, rounds := s.sweeps, s.rounds
+	rounds := s.rounds
 	if a.isTangled() {
-		sweeps, rounds = sweeps/2, rounds/3
+		rounds /= 4
 	}
-	a.propagate(s.ctx, sweeps)
+	a.propagate(s.ctx, s.sweeps)
 	a.refinePairs(s.ctx, &s.shops, rounds, s.passes, key)
 	return a
 }

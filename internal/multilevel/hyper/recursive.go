@@ -25,7 +25,9 @@ func (s *solver) divide(h *Hypergraph, k int, likeness float32, key rng.Key) []i
 		return make([]int32, n)
 	}
 	shares := [2]int{k / 2, k - k/2}
-	part := s.bisect(h, s.sideLimits(h, shares), likeness, key.With(0))
+	// A bisection deep in the recursion has less at stake, and gets fewer attempts.
+	attempts := min(s.attempts, 3+s.attempts*32*k/s.limits.Len())
+	part := s.bisect(h, s.sideLimits(h, shares), attempts, likeness, key.With(0))
 	members, starts := arr.Order(part, 2)
 	par.Do(2, func(side int) {
 		nodes, to := members[starts[side]:starts[side+1]], mem.Make[int32](n)
@@ -65,14 +67,14 @@ func (s *solver) sideLimits(h *Hypergraph, shares [2]int) balance.Weights {
 }
 
 // bisect returns the sides of a multilevel bisection.
-func (s *solver) bisect(h *Hypergraph, limits balance.Weights, likeness float32, key rng.Key) []int32 {
+func (s *solver) bisect(h *Hypergraph, limits balance.Weights, attempts int, likeness float32, key rng.Key) []int32 {
 	coarse, to := s.coarsen(h, bisectionNodes, rules{likeness: likeness}, key.With(0))
 	if coarse == nil {
-		return h.bestBisection(s.ctx, limits, s.attempts, key.With(1))
+		return h.bestBisection(s.ctx, limits, attempts, key.With(1))
 	}
 	var b bisection
 	random := rng.Stream(key.With(2))
-	b.reset(h, project(s.bisect(coarse, limits, likeness, key.With(3)), to), limits, 0)
+	b.reset(h, project(s.bisect(coarse, limits, attempts, likeness, key.With(3)), to), limits, 0)
 	b.improve(s.ctx, s.passes, 0, &random)
 	return b.side
 }
