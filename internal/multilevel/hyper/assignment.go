@@ -23,7 +23,7 @@ type assignment struct {
 	slots []slot
 	pull  *pull
 
-	tallies pool[rater]
+	raters pool[rater]
 }
 
 // A span says which parts a net touches: those of slots[at:at+parts].
