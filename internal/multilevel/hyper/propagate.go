@@ -42,9 +42,6 @@ func (a *assignment) propagate(ctx context.Context, rounds int) {
 func (a *assignment) sweep(ctx context.Context, rounds int, overfill float64) (harmed bool) {
 	for active := a.boundary(); rounds > 0 && ctx.Err() == nil; rounds-- {
 		before := a.grade()
-		if a.isLarge() {
-			active = slices.DeleteFunc(active, a.isHub)
-		}
 		moves := a.bestMoves(active, overfill == 0, func(m move) bool { return m.to != none && m.gain > 0 })
 		slices.SortFunc(moves, func(x, y move) int { return cmp.Or(cmp.Compare(y.gain, x.gain), cmp.Compare(x.node, y.node)) })
 		var made journal
@@ -73,9 +70,9 @@ func (a *assignment) isTangled() bool { return a.isLarge() && len(a.slots) > len
 // another to follow. It is lower where rounds are dear.
 func (a *assignment) patience() int64 {
 	if a.isTangled() {
-		return 150
+		return 300
 	}
-	return 1500
+	return 3000
 }
 
 // stirredBy returns the pins of the nets that the moves left with few pins in a part.
