@@ -70,9 +70,9 @@ func (a *assignment) isTangled() bool { return a.isLarge() && len(a.slots) > len
 // another to follow. It is lower where rounds are dear.
 func (a *assignment) patience() int64 {
 	if a.isTangled() {
-		return 300
+		return 150
 	}
-	return 3000
+	return 1500
 }
 
 // stirredBy returns the pins of the nets that the moves left with few pins in a part.
