@@ -125,7 +125,7 @@ func (c *contraction) sample(maxPins int, key rng.Key) (thinned bool) {
 			if full*stream.Float() >= float64(c.weight[e]) {
 				c.size[e] = 0
 			}
-			c.weight[e] = int64(float64(full + stream.Float()))
+			c.weight[e] = int64(full + float64(stream.Float()))
 		}
 	}
 	return true
