@@ -35,13 +35,13 @@ type Forest struct {
 // parallel edges apart. Without weights, all are 1. [EdgeParams].ExactWeights
 // lets them be negative, and keeps their type.
 //
-// Each shard is reduced to a forest, and the forests are merged, so the edges
-// need not fit a worker. The last merge is one task, with about 160 bytes a node.
+// Edges that fit [Env].Memory go to one task. Otherwise each shard is reduced to a
+// forest, and the forests are merged. The last merge needs about 160 bytes a node.
 func SpanForest(s beam.Scope, g Graph, p ForestParams) Forest {
 	b := g.env.stages(s, "SpanForest")
-	spanned := b.Each(spanShard{p}, g.shards, g.extents)
-	merged := b.ByKey(mergeForests{p}, []beam.PCollection{spanned.Only(kindForest)})
-	done := b.Once(finishForest{p}, merged.Only(kindForest), g.extents)
+	spanned := b.Each(spanShard{p, b.Memory}, g.shards, g.extents)
+	merged := b.ByKey(mergeForests{p}, []beam.PCollection{spanned.Only(kindShardForest)})
+	done := b.Once(finishForest{p, b.Memory}, spanned.Only(kindForest), merged.Only(kindForest), g.extents)
 	return Forest{g.and(done), p, g, done}
 }
 
@@ -55,11 +55,21 @@ func WriteComponents(s beam.Scope, f Forest) Receipts {
 	return f.graph.writeIndexed(f.env.stages(s, "WriteComponents"), f.lineage, "components", f.done.Only(kindComponents))
 }
 
-// kindForest holds edges that may be in the forest, as [Shard.ownRows] gives them. By Key
-// and Seq they stand in the order of the shards, which breaks ties between equal edge ids.
-const kindForest flow.Kind = "forest"
+const (
+	// kindForest holds edges that may be in the forest, as [Shard.ownRows] gives them. By Key
+	// and Seq they stand in the order of the shards, which breaks ties between equal edge ids.
+	kindForest flow.Kind = "forest"
+	// kindShardForest is the same, before its merge with the others of its Key.
+	kindShardForest flow.Kind = "shard-forest"
+)
 
 const forestsMerged = 4 // at a time, before the last task
+
+// forestRoom returns how many edges the last task takes at a time, beside its forest.
+func forestRoom(g extent, memory int64) int64 {
+	const nodeBytes, edgeBytes = 120, 80
+	return max(g.Nodes/2, min((memory/2-nodeBytes*g.Nodes)/edgeBytes, 1<<28))
+}
 
 // ownRows returns a shard's edges, but not the reverses that an undirected graph
 // adds. Beside any weight they have "at", their place in the shard.
@@ -103,22 +113,27 @@ func (p ForestParams) span(rows columns.Set) (columns.Set, error) {
 	return takeRows(rows, arr.Values[int32](f.Edges)), err
 }
 
-type spanShard struct{ Params ForestParams }
+type spanShard struct {
+	Params ForestParams
+	Memory int64
+}
 
 func (s spanShard) Run(t *flow.Task) error {
-	key, shards := t.Block().Key, int64(len(t.Side(kindExtent)))
+	key, g := t.Block().Key, wholeExtent(t)
 	if key == 0 {
-		t.Expect(phaseSpan, shards+1)
+		t.Expect(phaseSpan, int64(len(t.Side(kindExtent))+1))
 	}
-	if err := checkIndexed(wholeExtent(t), "a forest"); err != nil {
+	if err := checkIndexed(g, "a forest"); err != nil {
 		return err
 	}
 	rows, err := shardOf(t.Block()).ownRows()
-	if err == nil {
-		rows, err = s.Params.span(rows)
+	b := flow.Block{Kind: kindForest, Key: key / forestsMerged, Seq: key, Columns: rows}
+	if err == nil && g.Edges > forestRoom(g, s.Memory) {
+		b.Kind = kindShardForest
+		b.Columns, err = s.Params.span(rows)
 	}
 	if err == nil {
-		t.Emit(flow.Block{Kind: kindForest, Key: key / forestsMerged, Seq: key, Columns: rows})
+		t.Emit(b)
 		t.Advance(phaseSpan, 1)
 	}
 	return err

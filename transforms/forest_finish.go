@@ -25,12 +25,12 @@ const (
 )
 
 // finishForest streams the forests at its side into one.
-type finishForest struct{ Params ForestParams }
+type finishForest spanShard
 
 func (finishForest) LoadsItself() []flow.Kind { return []flow.Kind{kindForest} }
 
 func (f finishForest) Run(t *flow.Task) error {
-	rows, component, err := f.merge(t, wholeExtent(t).Nodes)
+	rows, component, err := f.merge(t, wholeExtent(t))
 	if err != nil {
 		return err
 	}
@@ -52,8 +52,8 @@ func (f finishForest) Run(t *flow.Task) error {
 	return nil
 }
 
-// merge holds the forest so far, and blocks of about half as many edges as there are nodes.
-func (f finishForest) merge(t *flow.Task, nodes int64) (rows columns.Set, component arrow.Array, _ error) {
+// merge holds the forest so far, and as many more blocks as there is room for.
+func (f finishForest) merge(t *flow.Task, g extent) (rows columns.Set, component arrow.Array, _ error) {
 	var (
 		held    []flow.Block
 		waiting int64
@@ -64,11 +64,11 @@ func (f finishForest) merge(t *flow.Task, nodes int64) (rows columns.Set, compon
 			return nil, nil, err
 		}
 		held, waiting = append(held, b), waiting+int64(rowCount(b.Columns))
-		if waiting < nodes/2 && i+1 < len(t.Side(kindForest)) {
+		if waiting < forestRoom(g, f.Memory) && i+1 < len(t.Side(kindForest)) {
 			continue
 		}
 		rows, held = joinColumns(held), nil
-		forest, err := mst.Build(nodes, edgesOf(rows), f.Params.options())
+		forest, err := mst.Build(g.Nodes, edgesOf(rows), f.Params.options())
 		if err != nil {
 			return nil, nil, err
 		}

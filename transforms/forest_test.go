@@ -75,12 +75,12 @@ func TestForestAndBackboneEqualKruskal(t *testing.T) {
 	}
 	path, nodes := edgeFolder(t, edges, 3), idFile(t, "lone")
 	beamtest.Each(t, func(t *testing.T, r beamtest.Runner) {
-		for i, shards := range []int{1, 3, 14} {
+		for i, shards := range []int{4, 3, 14} {
 			graph := func(s beam.Scope, env transforms.Env) transforms.Graph {
 				read := transforms.ReadEdges(s, env, path, transforms.EdgeParams{Weight: "w", EdgeID: "eid", ExactWeights: true})
 				return transforms.BuildGraph(s, read, transforms.GraphParams{Undirected: i == 1, Nodes: new(transforms.ReadNodes(s, env, nodes, transforms.NodeParams{}))})
 			}
-			d := runJob(t, r, shards, withMemory(int64(i/2)<<16, spanning(graph, i == 1, i)))
+			d := runJob(t, r, shards, withMemory(int64(i)<<16, spanning(graph, i == 1, i)))
 			forest, backbone, components := kruskal(edges, "lone", float64(1-i%2*2), i)
 			testutil.Equal(t, "forest", rows[edge[string]](t, d, "forest"), forest)
 			testutil.Equal(t, "backbone", rows[edge[string]](t, d, "edges"), backbone)

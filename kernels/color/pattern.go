@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -11,7 +12,6 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/par"
-	"github.com/hopmill/hopmill/internal/rng"
 )
 
 // pattern is a checked matrix. It counts from 0, and base is for messages.
@@ -112,8 +112,8 @@ func (p pattern) survey() (inRange, balanced bool) {
 			if !ok {
 				outside.Store(true)
 			}
-			own := rng.Mix(key + uint64(v))
-			sum += own*y - own>>32*x
+			ownX, ownY := hashes(int32(v), key)
+			sum += ownX*y - ownY*x
 			p.degree[v] = int32(len(row) - loops)
 		}
 		imbalance.Add(sum)
@@ -130,10 +130,17 @@ func sumRow(row []int32, v int32, n uint32, key uint64) (x, y uint64, loops int,
 		if u == v {
 			loops++
 		}
-		h := rng.Mix(key + uint64(uint32(u)))
-		x, y = x+h, y+h>>32
+		a, b := hashes(u, key)
+		x, y = x+a, y+b
 	}
 	return x, y, loops, true
+}
+
+// hashes folds the 128-bit product of a node's state with a masked copy, as wyrand does.
+func hashes(v int32, key uint64) (x, y uint64) {
+	state := key + uint64(uint32(v))*0xa0761d6478bd642f
+	hi, lo := bits.Mul64(state, state^0xe7037ed1a0b428db)
+	return hi ^ lo, hi
 }
 
 func (p pattern) firstOutside(given []int64) error {
