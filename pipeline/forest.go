@@ -16,8 +16,8 @@ type Sparsify struct {
 
 // validateBare refuses what a job on nothing but nodes and edges would ignore.
 func (j Job) validateBare() error {
-	if j.annotates() || j.Like != "" || len(j.NodeParams.Weights) > 0 {
-		return errors.New("this job writes no features, labels, splits or node weights, so it reads none")
+	if j.annotates() || j.Like != "" || len(j.NodeParams.Weights) > 0 || j.EdgeParams.Time != "" {
+		return errors.New("this job writes no features, labels, splits, times or node weights, so it reads none")
 	}
 	return nil
 }

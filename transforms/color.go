@@ -86,8 +86,7 @@ const (
 type mirrorEdges struct{}
 
 func (mirrorEdges) Run(t *flow.Task) error {
-	g := wholeExtent(t)
-	if err := checkIndexed(g, "a coloring"); err != nil || g.Undirected {
+	if err := checkIndexed(t, "a coloring"); err != nil || wholeExtent(t).Undirected {
 		return err
 	}
 	src, dst := shardOf(t.Block()).ends()

@@ -23,13 +23,15 @@ func init() { flow.Register(writeWithEnds{}) }
 // maxIndexed is the most nodes that such rows can name.
 const maxIndexed = 1<<31 - 1
 
-// checkIndexed refuses a graph that is too large for int32 indexes, or a part of one.
-func checkIndexed(g extent, what string) error {
-	switch {
+// checkIndexed refuses the graph at a task's side if it is too large for int32 indexes, a part of one, or typed.
+func checkIndexed(t *flow.Task, what string) error {
+	switch g := wholeExtent(t); {
 	case g.Nodes > maxIndexed:
 		return fmt.Errorf("the graph has %d nodes, and %s takes up to %d", g.Nodes, what, maxIndexed)
 	case g.Part != nil:
 		return fmt.Errorf("the graph is a part of a partition, and %s needs a whole one", what)
+	case flow.MetaOf[extent](t.Side(kindExtent)[0]).Type != "":
+		return fmt.Errorf("the graph has node types, and %s names nodes by id alone", what)
 	}
 	return nil
 }

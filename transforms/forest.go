@@ -123,7 +123,7 @@ func (s spanShard) Run(t *flow.Task) error {
 	if key == 0 {
 		t.Expect(phaseSpan, int64(len(t.Side(kindExtent))+1))
 	}
-	if err := checkIndexed(g, "a forest"); err != nil {
+	if err := checkIndexed(t, "a forest"); err != nil {
 		return err
 	}
 	rows, err := shardOf(t.Block()).ownRows()

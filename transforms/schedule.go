@@ -49,7 +49,7 @@ const scheduleBytes = 80 // for each edge
 
 func (s scheduleEdges) Run(t *flow.Task) error {
 	g := wholeExtent(t)
-	if err := checkIndexed(g, "a schedule"); err != nil {
+	if err := checkIndexed(t, "a schedule"); err != nil {
 		return err
 	}
 	if g.Edges > edgecolor.MaxEdges {

@@ -114,7 +114,8 @@ func (keepEdges) Run(t *flow.Task) error {
 	for _, b := range t.Input(kindAlone) {
 		for _, v := range indexes(b.Columns, "index") {
 			if rank := int64(v) - shard.First; colPtr[rank] < colPtr[rank+1] {
-				at = append(at, int32(colPtr[rank]))
+				loops := arr.Int64s(arr.Slice(shard.EdgeID, int(colPtr[rank]), int(colPtr[rank+1])))
+				at = append(at, int32(colPtr[rank])+int32(slices.Index(loops, slices.Min(loops))))
 			} else {
 				isolated++
 			}

@@ -25,10 +25,16 @@ table "colors", with each node's position in an order that groups them by color.
 	}
 	cmd.Flags().Float64Var(j.Color.Fraction, "fraction", 1, "`SHARE` of the nodes that share colors; each other gets its own")
 	cmd.Flags().Int64Var(&j.Color.RandomSeed, "random-seed", 0, "`N` that orders the nodes of equal degree")
-	addInputFlags(cmd, &j)
+	addBareInputFlags(cmd, &j)
 	hideFlags(cmd, "weight")
 	addOutputFlags(cmd, &j)
 	return cmd
+}
+
+// addBareInputFlags is addInputFlags for a job on a graph without types or times.
+func addBareInputFlags(cmd *cobra.Command, j *pipeline.Job) {
+	addInputFlags(cmd, j)
+	hideFlags(cmd, "time", "time-unit", "src-type", "dst-type", "node-type", "relation", "relation-column", "reverse")
 }
 
 // hideFlags leaves out of the help some common flags that a job refuses, with its reason.

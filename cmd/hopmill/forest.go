@@ -47,7 +47,7 @@ edges of each node. That graph has the input's components, which are in the tabl
 
 func addForestFlags(cmd *cobra.Command, j *pipeline.Job, p *transforms.ForestParams) {
 	cmd.Flags().BoolVar(&p.Maximum, "maximum", false, "prefer heavy edges to light ones")
-	addInputFlags(cmd, j)
+	addBareInputFlags(cmd, j)
 	cmd.Flags().Lookup("weight").Usage = "`COLUMN` of weights, which may be any numbers (default: a graph file's own, or 1)"
 	addOutputFlags(cmd, j)
 }

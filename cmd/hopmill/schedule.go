@@ -25,7 +25,7 @@ busiest node needs. With --partition it plans the exchange of the parts' halos.`
 		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
 	cmd.Flags().StringVar(&j.Schedule.Partition, "partition", "", "dataset that hopmill partition --halo wrote, in place of --edges (`DIR`)")
-	addInputFlags(cmd, &j)
+	addBareInputFlags(cmd, &j)
 	hideFlags(cmd, "weight")
 	addOutputFlags(cmd, &j)
 	return cmd
@@ -47,7 +47,7 @@ Port p is on switch p/R, and up-link c enters sub-network c at port p/R.`,
 	}
 	cmd.Flags().Var(positive(&j.Route.Radix), "radix", "ports, and up-links, of a switch")
 	cmd.Flags().Var(positive(&j.Route.Height), "height", "levels of switches")
-	addInputFlags(cmd, &j)
+	addBareInputFlags(cmd, &j)
 	cmd.Flags().Lookup("edges").Usage = "table of requests, from a port to a port: a file, folder or glob (`PATH`)"
 	hideFlags(cmd, "nodes", "graph", "weight", "id", "undirected", "dedupe", "drop-loops", "node-delimiter", "node-header", "node-comments", "shards")
 	addOutputFlags(cmd, &j)

@@ -21,11 +21,12 @@ func summary(d *dataset.Dataset) string {
 	lines = slices.Concat(lines, typeLines(d), learningLines(d), splitLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
 	if shards, ok := d.Statistics["shards"]; ok && d.Execution.Memory > 0 {
 		line := fmt.Sprintf("  %s for a budget of %s", count(shards, "shard", "shards"), humanize.IBytes(uint64(d.Execution.Memory)))
-		if d.Partition != nil {
+		switch {
+		case d.Partition != nil:
 			line += ", divided by the " + d.Execution.Strategy + " strategy"
-		} else if d.Job["color"] != nil {
+		case d.Job["color"] != nil:
 			line += ", colored by the " + d.Execution.Strategy + " strategy"
-		} else if d.Execution.Strategy != "" {
+		case d.Execution.Strategy != "":
 			line += ", sampled by the " + d.Execution.Strategy + " strategy"
 		}
 		lines = append(lines, line)

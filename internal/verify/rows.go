@@ -90,6 +90,9 @@ func (c *checker) readInput(ctx context.Context, path string, number numbering) 
 	if c.Job["edges"] == nil {
 		return l, fmt.Errorf("%s: the dataset was not made from an edge table, so --edges does not apply", c.Dir)
 	}
+	if c.job.Edges.Time != "" && c.job.Graph.Dedupe {
+		return l, fmt.Errorf("%s: the graph was deduplicated for each time, which --edges cannot check here (check the prepared graph with it)", c.Dir)
+	}
 	in, err := c.job.Edges.Open(ctx, path)
 	if err != nil {
 		return l, err
