@@ -100,7 +100,7 @@ func (typePairs) Run(t *flow.Task) error {
 	}
 	relations, types := make([]int32, n), make([]int32, 2*n)
 	for i := range n {
-		found := true
+		var found bool
 		if names == nil {
 			relations[i] = linked[0]
 		} else if relations[i], found = g.relationNumber(names.ValueStr(i)); !found || !g.Relations[relations[i]].Links {

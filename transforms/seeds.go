@@ -212,11 +212,12 @@ func (l listSeeds) Run(t *flow.Task) error {
 	isPart := flow.MetaOf[extent](t.Side(kindExtent)[0]).Part != nil
 	seeds, kept, others := indexes[:0], []int32(nil), 0
 	for i, index := range indexes {
-		if index == unknownID && isPart {
+		switch {
+		case index == unknownID && isPart:
 			others++
-		} else if index == unknownID {
+		case index == unknownID:
 			return fmt.Errorf("%s: seed %q is not in the graph (a node without edges needs a row in --nodes)", placeOf(b, i), ids.Format(b.Get("id"), i))
-		} else if index != repeatedID {
+		case index != repeatedID:
 			seeds, kept = append(seeds, index), append(kept, int32(i))
 		}
 	}

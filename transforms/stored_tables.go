@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -134,7 +135,7 @@ func (loadSeeds) Run(t *flow.Task) error {
 		indexes, times []int64
 	)
 	f, columns := flow.MetaOf[storedFile](t.Block()), []table.Column{{Select: "split", Kind: table.Text}, {Select: "index", Kind: table.Integer}}
-	if timed := append(columns, table.Column{Select: "time", Kind: table.Integer}); f.Timed {
+	if timed := slices.Concat(columns, []table.Column{{Select: "time", Kind: table.Integer}}); f.Timed {
 		// Seeds from a split column or from ratios have none.
 		if _, err := table.Open(t.Context(), f.Path, timed, table.Options{}); err == nil {
 			columns = timed

@@ -28,8 +28,8 @@ func (k Clock) Convert(column arrow.Array, place func(int) string) ([]int64, err
 	}
 	out, scale := make([]int64, len(c.whole)), cmp.Or(nanoseconds[unit], second)
 	for i := range out {
-		stamp, fits := c.stamp[i] != 0, true
-		switch {
+		var fits bool
+		switch stamp := c.stamp[i] != 0; {
 		case unit == "" && stamp && !k.Graph.Dated:
 			return nil, mixed("the graph's edges", c.example(i))
 		case unit == "" && !stamp && k.Graph.Dated:

@@ -115,7 +115,8 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 	for i, f := range fields {
 		if f.Kind == Time && r.delimiter == blanks && cutStamp(data, f.Index) {
 			return nil, fmt.Errorf("line %d: the time in %s is cut at a space (write a T between date and time, or use another delimiter)", data[0].line, f)
-		} else if (f.Kind == Number || f.Kind == Time) && hasDecimalCommas(data, f.Index) {
+		}
+		if (f.Kind == Number || f.Kind == Time) && hasDecimalCommas(data, f.Index) {
 			layout.DecimalCommas = append(layout.DecimalCommas, i)
 		} else if f.Kind == ID {
 			d.doubtIDs(data, f)
