@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/kernels/sample"
 	"github.com/hopmill/hopmill/transforms"
 )
 
@@ -35,6 +36,12 @@ func (j Job) resolved(ctx context.Context) (Job, error) {
 		}
 	}
 	if j.Sample != nil && was.Sample != nil {
+		if was.EdgeParams.Weight == "" && was.Sample.Pick == sample.Uniform { // the default, which this job's weights may change
+			was.Sample.Pick = ""
+		}
+		if !j.samplesLinks(ctx) {
+			was.Sample.Negatives = transforms.NegativeParams{}
+		}
 		j.Sample = new(sampleLike(*j.Sample, *was.Sample))
 	}
 	if j.Graph != "" {
@@ -46,10 +53,25 @@ func (j Job) resolved(ctx context.Context) (Job, error) {
 	return j, cmp.Or(err, j.Validate())
 }
 
+// samplesLinks reports whether a job's batches are of links. A graph that cannot be opened is left for the job to report.
+func (j Job) samplesLinks(ctx context.Context) bool {
+	if j.Graph == "" || len(j.Seeds.Tables) > 0 {
+		return j.hasLinks()
+	}
+	g, err := dataset.Open(ctx, j.Graph)
+	return err == nil && g.Statistics["links"] > 0
+}
+
 func sampleLike(p, was transforms.SampleParams) transforms.SampleParams {
 	if p.Groups.PartsPerBatch > 0 { // nothing is drawn, so only the number of layers carries over
 		was.Fanout, was.BatchSize, was.Expand, was.Replace = slices.Repeat([]int{-1}, max(2, len(was.Fanout))), 0, "", false
+		was.Pick = ""
 	}
+	if p.Pick == sample.Heaviest || p.Pick == sample.Latest {
+		was.Replace = false
+	}
+	p.Pick = cmp.Or(p.Pick, was.Pick)
+	p.Negatives.Count, p.Negatives.By = cmp.Or(p.Negatives.Count, was.Negatives.Count), cmp.Or(p.Negatives.By, was.Negatives.By)
 	if len(p.Fanout) == 0 {
 		p.Fanout = was.Fanout
 	}

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"errors"
+
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/transforms"
@@ -10,6 +12,9 @@ func (j Job) validateSample() error {
 	p := *j.Sample
 	if j.Like != "" && len(p.Fanout) == 0 && p.Groups.PartsPerBatch == 0 {
 		p.Fanout = []int{1} // stands for the one to be taken over
+	}
+	if j.hasLinks() && j.splitSources() > 0 {
+		return errors.Join(p.Validate(), errors.New("--links, --splits and --edge-split-column make batches of links, and --seeds, --ratios and --split-column batches of nodes (give one kind)"))
 	}
 	return p.Validate()
 }

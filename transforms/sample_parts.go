@@ -24,6 +24,9 @@ func (p SampleParams) validateInduced() error {
 	if p.BatchSize != 0 || p.Replace || p.Expand == sample.ExpandAll {
 		errs = append(errs, errors.New("--parts-per-batch makes batches of whole parts, so --batch-size, --replace and --expand all do not apply"))
 	}
+	if p.Pick == sample.Heaviest || p.Pick == sample.Latest {
+		errs = append(errs, fmt.Errorf("--parts-per-batch keeps all edges, so --pick %s does not apply", p.Pick))
+	}
 	return errors.Join(errs...)
 }
 

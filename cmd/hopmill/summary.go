@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,7 +16,11 @@ import (
 func summary(d *dataset.Dataset) string {
 	lines := []string{d.Dir + ": " + graphLine(d)}
 	if seeds, ok := d.Statistics["seeds"]; ok {
-		lines = append(lines, fmt.Sprintf("  %s in %s, with %s", count(seeds, "seed", "seeds"),
+		counted := count(seeds, "seed", "seeds")
+		if ofLinks(d) {
+			counted = count(seeds, "link", "links")
+		}
+		lines = append(lines, fmt.Sprintf("  %s in %s, with %s", counted,
 			count(d.Tables["batches"].Rows, "batch", "batches"), count(d.Statistics["sampled_edges"], "sampled edge", "sampled edges")))
 	}
 	lines = slices.Concat(lines, typeLines(d), learningLines(d), splitLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
@@ -42,6 +47,12 @@ func summary(d *dataset.Dataset) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
+// ofLinks reports whether a dataset has batches of links.
+func ofLinks(d *dataset.Dataset) bool {
+	var job struct{ Links bool }
+	return json.Unmarshal(d.Job["sample"], &job) == nil && job.Links
+}
+
 // typeLines describe the node types, the times and the links.
 func typeLines(d *dataset.Dataset) (lines []string) {
 	for _, t := range d.NodeTypes {
@@ -56,7 +67,7 @@ func typeLines(d *dataset.Dataset) (lines []string) {
 	} else if t != nil {
 		lines = append(lines, "  times are in nanoseconds")
 	}
-	if n, ok := d.Statistics["links"]; ok {
+	if n, ok := d.Statistics["links"]; ok && d.Job["sample"] == nil {
 		lines = append(lines, "  "+count(n, "link", "links")+" to predict")
 	}
 	return lines

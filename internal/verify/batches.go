@@ -13,6 +13,7 @@ import (
 type batchWalk struct {
 	*seedRounds
 	shape   *shape
+	links   *linkRounds
 	grouped *groupEpoch // if the batches follow groups
 	// The place of the next batch. split is len(Splits) after the last.
 	split, epoch int
@@ -25,7 +26,7 @@ func (c *checker) checkBatches(ctx context.Context) error {
 	if err := cmp.Or(c.checkSplitOrder(), c.checkPlan()); err != nil {
 		return err
 	}
-	w := &batchWalk{seedRounds: c.newSeedRounds(), shape: c.newShape()}
+	w := &batchWalk{seedRounds: c.newSeedRounds(), shape: c.newShape(), links: c.newLinkRounds()}
 	w.skipEmptySplits()
 	for _, f := range c.Tables["batches"].Files {
 		if err := w.file(ctx, f); err != nil {
@@ -35,7 +36,7 @@ func (c *checker) checkBatches(ctx context.Context) error {
 	if w.split < len(c.Splits) {
 		return fmt.Errorf("%s: the table ends before %s", store.Join(c.Dir, "batches"), w.expected())
 	}
-	return cmp.Or(c.agree("sampled_nodes", c.Statistics["sampled_nodes"], w.sampledNodes), c.agree("sampled_edges", c.Statistics["sampled_edges"], w.sampledEdges))
+	return cmp.Or(c.agree("sampled_nodes", c.Statistics["sampled_nodes"], w.sampledNodes), c.agree("sampled_edges", c.Statistics["sampled_edges"], w.sampledEdges), w.links.end())
 }
 
 // epochSeeds returns how many of a split's seeds an epoch has.
@@ -52,6 +53,11 @@ func (c *checker) checkPlan() error {
 	if p.BatchSize < 1 && !p.Groups.induces() || p.Groups.induces() && (len(p.Fanout) < 2 || p.Groups.Partition == "") ||
 		p.Epochs < 1 || len(p.Fanout) == 0 || len(c.Splits) == 0 || p.NodeWidth < 0 || p.EdgeWidth < 0 || p.EdgeWidth > 0 && !p.EdgeIDs {
 		return c.manifestFault("it lacks the splits or the parameters of its batches")
+	}
+	for name, fanout := range p.RelationFanout {
+		if c.relationNamed(name) < 0 || len(fanout) != len(p.Fanout) {
+			return c.manifestFault("the fan-out of %q is not that of a relation, for each hop", name)
+		}
 	}
 	for _, s := range c.Splits {
 		batches, epochs := min(s.Seeds, max(1, s.Batches)), 1 // with groups, each epoch's end tells
@@ -104,17 +110,15 @@ func (w *batchWalk) next(b dataset.Batch) error {
 	if err := w.shape.check(b); err != nil {
 		return err
 	}
-	s, size := w.Splits[w.split], w.job.Sample.BatchSize
-	if want := min(size, w.epochSeeds(s)-w.batch*size); int64(b.NodesPerHop[0]) != want && !w.job.Sample.Groups.set() {
-		return fmt.Errorf("it has %d seeds, not %d", b.NodesPerHop[0], want)
+	s := w.Splits[w.split]
+	if err := w.checkSize(b, s); err != nil {
+		return err
 	}
 	if w.batch == 0 {
 		w.round, w.grouped = w.round+1, w.newGroupEpoch(s)
 	}
-	for _, index := range b.SampleIndex[:b.NodesPerHop[0]] {
-		if err := w.add(index, w.split, w.epoch > 0 && w.epochSeeds(s) == s.Seeds); err != nil {
-			return err
-		}
+	if err := w.addSeeds(b, w.epoch > 0 && w.epochSeeds(s) == s.Seeds); err != nil {
+		return err
 	}
 	if w.job.Sample.Groups.set() {
 		if err := w.grouped.next(b); err != nil {
@@ -124,6 +128,31 @@ func (w *batchWalk) next(b dataset.Batch) error {
 	w.sampledNodes, w.sampledEdges = w.sampledNodes+int64(len(b.SampleIndex)), w.sampledEdges+int64(len(b.EdgeSrc))
 	w.advance(s)
 	return nil
+}
+
+func (w *batchWalk) checkSize(b dataset.Batch, s dataset.Split) error {
+	p, got, what := w.job.Sample, int64(b.NodesPerHop[0]), "seeds"
+	if p.Links {
+		got, what = int64(positives(b)), "positives"
+	}
+	if want := min(p.BatchSize, w.epochSeeds(s)-w.batch*p.BatchSize); got != want && !p.Groups.set() {
+		return fmt.Errorf("it has %d %s, not %d", got, what, want)
+	}
+	return nil
+}
+
+func (w *batchWalk) addSeeds(b dataset.Batch, repeats bool) (err error) {
+	if w.job.Sample.Links {
+		return w.links.add(b, w.round, repeats)
+	}
+	for at := 0; at < int(b.NodesPerHop[0]) && err == nil; at++ {
+		if w.Time != nil {
+			err = w.addTimed(b.SampleIndex[at], b.SeedTime[at], w.split, repeats)
+		} else {
+			err = w.add(b.SampleIndex[at], w.split, repeats)
+		}
+	}
+	return err
 }
 
 func (w *batchWalk) advance(s dataset.Split) {

@@ -1,76 +1,140 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
-// checkDraws checks the edges that each node of a hop got. Their positions are known to be in order.
+// list is the edges into one position of a batch, in one relation.
+type list struct {
+	dst              int64
+	relation         int32
+	fanout, seedTime int64
+}
+
+// checkDraws checks the edges that each node of a hop got in each relation. Their positions are known to be in order.
 func (s *shape) checkDraws(b dataset.Batch, h hop) error {
 	at := h.lo
-	for position := h.first; position < h.end; position++ {
-		dst := b.SampleIndex[position]
-		for s.drawn = s.drawn[:0]; at < h.hi && b.EdgeDst[at] == position; at++ {
-			e := edge{dst: dst, src: b.SampleIndex[b.EdgeSrc[at]]}
-			if s.job.Sample.EdgeIDs {
-				e.id = b.EdgeID[at]
+	for number, r := range s.relations {
+		l := list{relation: int32(number), fanout: s.job.Sample.Fanout[h.number]}
+		if own, ok := s.job.Sample.RelationFanout[r.Name]; ok {
+			l.fanout = own[h.number]
+		}
+		for position := h.first; position < h.end; position++ {
+			if l.dst = b.SampleIndex[position]; !r.dst.holds(l.dst) {
+				continue
 			}
-			s.drawn = append(s.drawn, e)
-		}
-		if err := s.checkCount(dst, h.fanout); err != nil {
-			return err
-		}
-		if err := s.checkDrawn(); err != nil {
-			return err
+			l.seedTime = valueAt(b.SeedTime, int64(valueAt(b.NodeSeed, int64(position))))
+			for s.drawn = s.drawn[:0]; at < h.hi && b.EdgeDst[at] == position && valueAt(b.EdgeType, int64(at)) == l.relation; at++ {
+				s.drawn = append(s.drawn, edgeAt(b, at))
+			}
+			if err := s.checkList(l); err != nil && s.typed() {
+				return fmt.Errorf("in the relation %q, %w", r.Name, err)
+			} else if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// checkCount checks how many edges a node got. Without the edge table, those of weight 0 and those
-// from outside a batch's parts are unknown, and it has only a bound.
-func (s *shape) checkCount(dst, fanout int64) error {
-	got, p := int64(len(s.drawn)), s.job.Sample
-	degree, exact := s.Statistics["max_in_degree"], s.edges != nil || s.nodes != nil && !p.Weighted && !p.Groups.induces()
-	if s.edges != nil && (p.Weighted || p.Groups.induces()) {
-		degree = s.drawable(s.edges.into(dst))
-	} else if s.nodes != nil {
-		degree = s.nodes.degree(dst)
-	}
-	want := degree
-	if fanout >= 0 && (fanout < degree || p.Replace && degree > 0) {
-		want = fanout
-	}
-	if got > want || exact && got < want {
-		return fmt.Errorf("index %d has %d edges, but fan-out %d gives it %d of its %d", dst, got, fanout, want, degree)
-	}
-	return nil
+// edgeAt returns what a batch tells of one of its edges.
+func edgeAt(b dataset.Batch, at int) edge {
+	i := int64(at)
+	return edge{dst: b.SampleIndex[b.EdgeDst[i]], src: b.SampleIndex[b.EdgeSrc[i]], id: valueAt(b.EdgeID, i), time: valueAt(b.EdgeTime, i), relation: valueAt(b.EdgeType, i)}
 }
 
-func (s *shape) drawable(edges []edge) (n int64) {
-	for _, e := range edges {
-		if e.weight > 0 && (!s.job.Sample.Groups.induces() || s.inBatch[e.src]) {
-			n++
-		}
+// told returns what a batch would tell of an edge of the graph.
+func (s *shape) told(e edge) edge {
+	if e.weight, e.split = 0, 0; !s.job.Sample.EdgeIDs {
+		e.id = 0
 	}
-	return n
+	return e
 }
 
-// checkDrawn checks that each of a node's edges exists, as often as it was drawn.
-func (s *shape) checkDrawn() error {
-	p := s.job.Sample
-	if s.edges == nil && (p.Replace || !p.EdgeIDs || !s.numbersRows()) {
-		return nil
+func (s *shape) checkList(l list) error {
+	if err := s.checkCount(l); err != nil {
+		return err
 	}
 	slices.SortFunc(s.drawn, edge.compare)
+	if err := s.checkDrawn(l); err != nil {
+		return err
+	}
+	return s.checkTop(l)
+}
+
+// seesAll reports whether any edge into a node may be drawn.
+func (s *shape) seesAll() bool {
+	p := &s.job.Sample
+	return !p.Weighted && !p.Groups.induces() && !p.Links && !s.typed() && s.Time == nil
+}
+
+// drawable returns those of some edges that a list may have. They are valid until the next call.
+func (s *shape) drawable(l list, edges []edge) []edge {
+	p := &s.job.Sample
+	s.free = s.free[:0]
+	for _, e := range edges {
+		switch {
+		case e.relation != l.relation, p.Weighted && e.weight <= 0, p.Groups.induces() && !s.inBatch[e.src]:
+		case s.Time != nil && e.time >= l.seedTime:
+		case p.Links && (e.split > s.lastSplit || s.isTarget(e)):
+		default:
+			s.free = append(s.free, e)
+		}
+	}
+	return s.free
+}
+
+// degree returns how many edges a list is drawn from. Without the edge table, that is often only a bound.
+func (s *shape) degree(l list) (degree int64, exact bool) {
+	p := &s.job.Sample
+	switch {
+	case s.nodes == nil:
+		return s.Statistics["max_in_degree"], false
+	case s.seesAll():
+		return s.nodes.degree(l.dst), true
+	case s.edges != nil:
+		return int64(len(s.drawable(l, s.edges.into(l.dst)))), true
+	case !p.Links || s.Time != nil || s.lastSplit == validSplit:
+		return s.nodes.degree(l.dst), false
+	}
+	return s.trainDegree(l.dst), !p.Weighted && !s.typed() && !s.isEnd[l.dst]
+}
+
+func (c *checker) trainDegree(index int64) int64 {
+	if c.EdgeSplits {
+		return c.nodes.train[index]
+	}
+	return c.nodes.degree(index)
+}
+
+func (s *shape) checkCount(l list) error {
+	degree, exact := s.degree(l)
+	got, want := int64(len(s.drawn)), degree
+	if l.fanout >= 0 && (l.fanout < degree || s.job.Sample.Replace && degree > 0) {
+		want = l.fanout
+	}
+	if got > want || exact && got < want {
+		return fmt.Errorf("index %d has %d edges, but fan-out %d gives it %d of its %d", l.dst, got, l.fanout, want, degree)
+	}
+	return nil
+}
+
+// checkDrawn checks that each of a list's edges, which are sorted, exists as often as it was drawn.
+func (s *shape) checkDrawn(l list) error {
+	p := &s.job.Sample
+	if s.edges == nil && (p.Replace || !p.EdgeIDs || !s.numbers(s.relations[l.relation].source)) {
+		return nil
+	}
 	times := int64(0)
 	for i, e := range s.drawn {
 		if times++; i+1 < len(s.drawn) && s.drawn[i+1] == e {
 			continue
 		}
-		switch copies := s.copiesOf(e); {
+		switch copies := s.copiesOf(l, e); {
 		case copies == 0:
 			return fmt.Errorf("%s has no %s that can be drawn", s.edges.path, s.describe(e))
 		case times > copies && !p.Replace:
@@ -82,19 +146,53 @@ func (s *shape) checkDrawn() error {
 }
 
 // copiesOf returns how many of the graph's edges a drawn one could be.
-func (s *shape) copiesOf(e edge) int64 {
-	switch {
-	case s.edges == nil:
+func (s *shape) copiesOf(l list, drawn edge) (n int64) {
+	if s.edges == nil {
 		return 1
-	case s.job.Sample.EdgeIDs:
-		return s.drawable(s.edges.like(e))
 	}
-	return s.drawable(s.edges.between(e.src, e.dst))
+	candidates := s.edges.between(drawn.src, drawn.dst)
+	if s.job.Sample.EdgeIDs {
+		candidates = s.edges.like(drawn)
+	}
+	for _, e := range s.drawable(l, candidates) {
+		if e.time == drawn.time {
+			n++
+		}
+	}
+	return n
+}
+
+// checkTop checks that a list of the right length has just the heaviest or the latest edges. Ties go by the graph's order.
+func (s *shape) checkTop(l list) error {
+	pick := s.job.Sample.Pick
+	if s.edges == nil || pick != "heaviest" && pick != "latest" {
+		return nil
+	}
+	top := s.drawable(l, s.edges.into(l.dst))
+	slices.SortFunc(top, func(a, b edge) int {
+		inGraph := cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.id, b.id), cmp.Compare(a.src, b.src))
+		if pick == "latest" {
+			return -inGraph
+		}
+		return cmp.Or(cmp.Compare(b.weight, a.weight), inGraph)
+	})
+	top = top[:len(s.drawn)]
+	for i, e := range top {
+		top[i] = s.told(e)
+	}
+	if slices.SortFunc(top, edge.compare); !slices.Equal(top, s.drawn) {
+		return fmt.Errorf("the %d edges of index %d are not its %s", len(top), l.dst, pick)
+	}
+	return nil
 }
 
 func (s *shape) describe(e edge) string {
-	if s.job.Sample.EdgeIDs {
-		return fmt.Sprintf("edge with id %d from index %d to %d", e.id, e.src, e.dst)
+	text := fmt.Sprintf("from index %d to %d", e.src, e.dst)
+	if s.Time != nil {
+		text += fmt.Sprintf(" at time %d", e.time)
 	}
-	return fmt.Sprintf("edge from index %d to %d", e.src, e.dst)
+	if s.job.Sample.EdgeIDs {
+		return fmt.Sprintf("edge with id %d %s", e.id, text)
+	}
+	return "edge " + text
 }

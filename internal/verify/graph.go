@@ -156,7 +156,7 @@ func (w *edgeWalk) shard(ctx context.Context, data []byte, first, n int64) error
 }
 
 func valueAt[T any](optional []T, at int64) (v T) {
-	if optional != nil {
+	if len(optional) > 0 {
 		return optional[at]
 	}
 	return v

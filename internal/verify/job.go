@@ -30,9 +30,18 @@ type job struct {
 	Route    route.Network
 	Halo     struct{ Hops int }
 	Annotate struct{ Ratios []float64 }
-	Sample   struct {
-		Fanout            []int64
-		Expand            string
+	Split    struct {
+		KeepConnected bool `json:"keep_connected"`
+	}
+	Sample struct {
+		Fanout         []int64
+		RelationFanout map[string][]int64 `json:"relation_fanout"`
+		Expand, Pick   string
+		Links          bool
+		Negatives      struct {
+			Count     int64
+			By, Pairs string
+		}
 		Groups            groupJob
 		Replace, Weighted bool
 		Epochs            int
@@ -58,9 +67,6 @@ func (c *checker) readJob() error {
 	return nil
 }
 
-// numbersRows reports whether edge ids are the positions of the rows of a plain graph's table.
-func (c *checker) numbersRows() bool { return !c.typed() && c.numbers(c.relations[0].source) }
-
 // numbers reports whether a table's edge ids are the positions of its rows.
 func (c *checker) numbers(s *source) bool { return len(c.sources) > 0 && s.EdgeID == "" }
 
@@ -72,5 +78,5 @@ func (c *checker) partitions() bool {
 // splitsAreTheNodes reports whether the manifest's splits are those of the
 // table "nodes", rather than seeds given later for a graph that had its own.
 func (c *checker) splitsAreTheNodes() bool {
-	return len(c.Splits) > 0 && (c.Job["seeds"] == nil || c.Job["prepared"] == nil && !c.partitions())
+	return len(c.Splits) > 0 && !c.job.Sample.Links && (c.Job["seeds"] == nil || c.Job["prepared"] == nil && !c.partitions())
 }

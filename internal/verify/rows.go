@@ -199,6 +199,7 @@ func (c *checker) checkResults(ctx context.Context, edges string) (found bool, e
 		check      func(ctx context.Context, edges string) error
 	}{
 		{"forest", "components", c.checkForest}, {"color", "colors", c.checkColors}, {"schedule", "rounds", c.checkRounds}, {"route", "routes", c.checkRoutes},
+		{"split", "splits", c.checkSplits},
 	} {
 		switch {
 		case err != nil || c.Job[result.job] == nil:

@@ -9,14 +9,22 @@ import (
 // shape checks what holds within one batch.
 type shape struct {
 	*checker
-	inBatch []bool // all false between batches
-	drawn   []edge // scratch
+	inBatch     []bool // all false between batches
+	drawn, free []edge // scratch
+	// A batch of links sees the edges up to lastSplit, but for its targets. isEnd has the ends of those.
+	lastSplit uint8
+	targets   map[edge]bool
+	isEnd     map[int64]bool
 }
 
-func (c *checker) newShape() *shape { return &shape{checker: c, inBatch: make([]bool, c.NumNodes)} }
+func (c *checker) newShape() *shape {
+	return &shape{checker: c, inBatch: make([]bool, c.NumNodes), targets: map[edge]bool{}, isEnd: map[int64]bool{}}
+}
 
 func (s *shape) check(b dataset.Batch) error {
-	for _, check := range []func(dataset.Batch) error{s.checkLengths, s.checkNodesOnce, s.checkHops, s.checkCopies, s.checkApart} {
+	for _, check := range []func(dataset.Batch) error{
+		s.checkLengths, s.checkNodesOnce, s.eachHop(checkPositions), s.checkTypes, s.checkTimes, s.checkPairs, s.eachHop(s.checkDraws), s.checkCopies, s.checkApart,
+	} {
 		if err := check(b); err != nil {
 			return err
 		}
@@ -29,20 +37,27 @@ func (s *shape) check(b dataset.Batch) error {
 
 func (s *shape) checkLengths(b dataset.Batch) error {
 	p := s.job.Sample
-	nodes, edges, edgeIDs := sum(b.NodesPerHop), sum(b.EdgesPerHop), 0
+	nodes, edges, seeds := sum(b.NodesPerHop), sum(b.EdgesPerHop), sum(b.NodesPerHop[:min(1, len(b.NodesPerHop))])
 	if nodes < 0 || edges < 0 {
 		return fmt.Errorf("a count is negative: nodes_per_hop is %v, and edges_per_hop %v", b.NodesPerHop, b.EdgesPerHop)
 	}
-	if p.EdgeIDs {
-		edgeIDs = edges
+	only := func(present bool, n int) int {
+		if !present {
+			return 0
+		}
+		return n
 	}
+	typed, timed, pairs := s.typed(), s.Time != nil, only(p.Links, len(b.PairLabel))
 	for _, column := range []struct {
 		name      string
 		got, want int
 	}{
 		{"nodes_per_hop", len(b.NodesPerHop), len(p.Fanout) + 1}, {"edges_per_hop", len(b.EdgesPerHop), len(p.Fanout)},
 		{"sample_index", len(b.SampleIndex), nodes}, {"edge_src", len(b.EdgeSrc), edges}, {"edge_dst", len(b.EdgeDst), edges},
-		{"edge_id", len(b.EdgeID), edgeIDs}, {"features", len(b.Features), nodes * p.NodeWidth}, {"edge_features", len(b.EdgeFeatures), edges * p.EdgeWidth},
+		{"edge_id", len(b.EdgeID), only(p.EdgeIDs, edges)}, {"features", len(b.Features), nodes * p.NodeWidth}, {"edge_features", len(b.EdgeFeatures), edges * p.EdgeWidth},
+		{"node_type", len(b.NodeType), only(typed, nodes)}, {"edge_type", len(b.EdgeType), only(typed, edges)}, {"pair_type", len(b.PairType), only(typed, pairs)},
+		{"seed_time", len(b.SeedTime), only(timed, seeds)}, {"node_seed", len(b.NodeSeed), only(timed, nodes)}, {"edge_time", len(b.EdgeTime), only(timed, edges)},
+		{"pair_label", len(b.PairLabel), pairs}, {"pair_src", len(b.PairSrc), pairs}, {"pair_dst", len(b.PairDst), pairs}, {"pair_edge_id", len(b.PairEdgeID), pairs},
 	} {
 		if column.got != column.want {
 			return fmt.Errorf("%s has %d values, not %d", column.name, column.got, column.want)
@@ -66,7 +81,7 @@ func (s *shape) checkNodesOnce(b dataset.Batch) error {
 		if err := s.checkIndex(index); err != nil {
 			return fmt.Errorf("sample_index: %w", err)
 		}
-		if s.inBatch[index] {
+		if s.inBatch[index] && s.Time == nil {
 			return fmt.Errorf("sample_index has index %d twice", index)
 		}
 		s.inBatch[index] = true
@@ -74,47 +89,51 @@ func (s *shape) checkNodesOnce(b dataset.Batch) error {
 	return nil
 }
 
-func (s *shape) checkHops(b dataset.Batch) error {
+// eachHop makes a check of a batch from one of a hop.
+func (s *shape) eachHop(check func(dataset.Batch, hop) error) func(dataset.Batch) error {
+	return func(b dataset.Batch) error { return s.checkHops(b, check) }
+}
+
+func (s *shape) checkHops(b dataset.Batch, check func(dataset.Batch, hop) error) error {
 	h := hop{end: b.NodesPerHop[0]}
-	for number, fanout := range s.job.Sample.Fanout {
-		h.fanout, h.lo, h.hi = fanout, h.hi, h.hi+int(b.EdgesPerHop[number])
-		found := h.end + b.NodesPerHop[number+1]
+	for number := range s.job.Sample.Fanout {
+		h.number, h.lo, h.hi = number, h.hi, h.hi+int(b.EdgesPerHop[number])
+		h.found = h.end + b.NodesPerHop[number+1]
 		if h.met = h.end; number == 0 && s.job.Sample.Groups.induces() {
-			h.met = found
-		} else if s.job.Sample.Groups.induces() && found > h.end {
+			h.met = h.found
+		} else if s.job.Sample.Groups.induces() && h.found > h.end {
 			return fmt.Errorf("hop %d has new nodes, but hop 1 has all those of the parts", number+1)
 		}
-		err := checkPositions(b, h, found)
-		if err == nil {
-			err = s.checkDraws(b, h)
-		}
-		if err != nil {
+		if err := check(b, h); err != nil {
 			return fmt.Errorf("hop %d: %w", number+1, err)
 		}
 		if s.job.Sample.Expand != "all" {
 			h.first = h.end
 		}
-		h.end = found
+		h.end = h.found
 	}
 	return nil
 }
 
 // hop draws the edges from lo up to hi, for the positions from first up to end.
 type hop struct {
-	fanout     int64
-	lo, hi     int
-	first, end int32
-	met        int32 // the positions from here on stand as its edges first meet them
+	number, lo, hi int
+	first, end     int32
+	met            int32 // the positions from here on stand as its edges first meet them
+	found          int32 // the number of positions after it
 }
 
-// checkPositions checks that a hop's edges are by destination, and meet the positions up to found in order.
-func checkPositions(b dataset.Batch, h hop, found int32) error {
-	next := h.met
+// checkPositions checks that a hop's edges are by relation and destination, and meet its new positions in order.
+func checkPositions(b dataset.Batch, h hop) error {
+	next, found := h.met, h.found
 	for at := h.lo; at < h.hi; at++ {
+		relation, before := valueAt(b.EdgeType, int64(at)), valueAt(b.EdgeType, int64(max(h.lo, at-1)))
 		switch src, dst := b.EdgeSrc[at], b.EdgeDst[at]; {
 		case dst < h.first || dst >= h.end:
 			return fmt.Errorf("edge %d leads to position %d, and the hop draws for those from %d up to %d", at, dst, h.first, h.end)
-		case at > h.lo && dst < b.EdgeDst[at-1]:
+		case relation < before:
+			return fmt.Errorf("edge %d is not in the order of relations", at)
+		case at > h.lo && relation == before && dst < b.EdgeDst[at-1]:
 			return fmt.Errorf("edge %d is not in the order of destinations", at)
 		case src < 0 || src >= found:
 			return fmt.Errorf("edge %d comes from position %d, outside the %d found so far", at, src, found)

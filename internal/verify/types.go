@@ -23,7 +23,9 @@ func (t *nodeType) holds(index int64) bool { return index >= t.Offset && index-t
 // source is an edge table, as the job read it.
 type source struct {
 	inputs.Edges
-	Splits string // the dataset that gave them
+	Splits  string // the dataset that gave them
+	SrcType string `json:"src_type"`
+	DstType string `json:"dst_type"`
 
 	name     string
 	rows     int64

@@ -1,0 +1,47 @@
+package verify
+
+import (
+	"fmt"
+
+	"github.com/hopmill/hopmill/io/dataset"
+)
+
+// These checks are of the columns that types and times add to a batch. Its positions are known to be in range.
+
+func (s *shape) checkTypes(b dataset.Batch) error {
+	for at, number := range b.NodeType {
+		if number < 0 || int(number) >= len(s.types) || !s.types[number].holds(b.SampleIndex[at]) {
+			return fmt.Errorf("node_type is %d at position %d, but index %d is of the type %q", number, at, b.SampleIndex[at], s.typeOf(b.SampleIndex[at]).Name)
+		}
+	}
+	for at := range b.EdgeType {
+		if err := s.checkEdge(edgeAt(b, at)); err != nil {
+			return fmt.Errorf("edge %d: %w", at, err)
+		}
+	}
+	return nil
+}
+
+// checkTimes checks that each seed has a neighborhood to itself, with only edges from before its time.
+func (s *shape) checkTimes(b dataset.Batch) error {
+	seen := make(map[[2]int64]bool, len(b.NodeSeed))
+	for at, seed := range b.NodeSeed {
+		node := [2]int64{b.SampleIndex[at], int64(seed)}
+		switch {
+		case seed < 0 || int(seed) >= len(b.SeedTime) || at < len(b.SeedTime) && int(seed) != at:
+			return fmt.Errorf("node_seed is %d at position %d, with %d seeds", seed, at, len(b.SeedTime))
+		case seen[node]:
+			return fmt.Errorf("sample_index has index %d twice for seed %d", node[0], seed)
+		}
+		seen[node] = true
+	}
+	for at, time := range b.EdgeTime {
+		switch seed := b.NodeSeed[b.EdgeDst[at]]; {
+		case b.NodeSeed[b.EdgeSrc[at]] != seed:
+			return fmt.Errorf("edge %d joins the neighborhoods of the seeds %d and %d", at, b.NodeSeed[b.EdgeSrc[at]], seed)
+		case time >= b.SeedTime[seed]:
+			return fmt.Errorf("edge %d has the time %d, which is not before its seed's, %d", at, time, b.SeedTime[seed])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// splitTable is the table "splits", with nodes numbered as they first appear.
+type splitTable struct {
+	*checker
+	source *source
+	nodes  map[[2]string]int64 // by type and id
+	rows   []edge
+}
+
+func (c *checker) checkSplits(ctx context.Context, edges string) error {
+	t := &splitTable{checker: c, source: new(source), nodes: map[[2]string]int64{}}
+	for _, t.source = range c.sources { // there is one at most
+		edges = cmp.Or(edges, c.paths[t.source.name])
+	}
+	if err := t.read(ctx); err != nil {
+		return err
+	}
+	if err := cmp.Or(t.checkTogether(), t.checkConnected()); err != nil || edges == "" {
+		return err
+	}
+	return t.compare(ctx, edges)
+}
+
+func (t *splitTable) number(nodeType string, a arrow.Array, i int) int64 {
+	key := [2]string{nodeType, strings.Clone(a.ValueStr(i))}
+	if _, ok := t.nodes[key]; !ok {
+		t.nodes[key] = int64(len(t.nodes))
+	}
+	return t.nodes[key]
+}
+
+func (t *splitTable) read(ctx context.Context) error {
+	counts := make([]int64, len(edgeSplits))
+	columns := append(integers("edge_id"), table.Column{Select: "src"}, table.Column{Select: "dst"}, table.Column{Select: "split", Kind: table.Text})
+	err := t.scanTable(ctx, "splits", columns, func(r row) error {
+		split := slices.Index(edgeSplits, r.text(3))
+		if split < 0 {
+			return fmt.Errorf("the split is %q, not train, valid or test", r.text(3))
+		} else if t.numbers(t.source) && r.integer(0) != int64(len(t.rows)) {
+			return fmt.Errorf("edge_id is %d, not %d", r.integer(0), len(t.rows))
+		}
+		src, dst := t.number(t.source.SrcType, r.columns[1], r.at), t.number(t.source.DstType, r.columns[2], r.at)
+		t.rows, counts[split] = append(t.rows, edge{id: r.integer(0), src: src, dst: dst, split: uint8(split)}), counts[split]+1
+		return nil
+	})
+	for i, name := range edgeSplits {
+		err = cmp.Or(err, t.agree(name+"_rows", t.Statistics[name+"_rows"], counts[i]))
+	}
+	return cmp.Or(err, t.agree("num_edges", t.NumEdges, int64(len(t.rows))))
+}
+
+// checkTogether checks that a split at random keeps each edge with its reverse and its copies.
+func (t *splitTable) checkTogether() error {
+	if t.source.Time != "" {
+		return nil
+	}
+	seen := map[[2]int64]uint8{}
+	for row, e := range t.rows {
+		ends := [2]int64{min(e.src, e.dst), max(e.src, e.dst)}
+		if split, ok := seen[ends]; ok && split != e.split {
+			return fmt.Errorf("%s: the edge is in %s, and its reverse or a copy in %s", t.place("splits", int64(row)), edgeSplits[e.split], edgeSplits[split])
+		}
+		seen[ends] = e.split
+	}
+	return nil
+}
+
+func (t *splitTable) checkConnected() error {
+	if !t.job.Split.KeepConnected {
+		return nil
+	}
+	parent := arr.Values[int64](arr.Sequence(arr.TypeOf[int64](), 0, len(t.nodes)))
+	root := func(node int64) int64 {
+		for ; parent[node] != node; node = parent[node] {
+			parent[node] = parent[parent[node]]
+		}
+		return node
+	}
+	for _, e := range t.rows {
+		if e.split == trainSplit {
+			src, dst := root(e.src), root(e.dst)
+			parent[src] = dst
+		}
+	}
+	if row := slices.IndexFunc(t.rows, func(e edge) bool { return root(e.src) != root(e.dst) }); row >= 0 {
+		return fmt.Errorf("%s: no path in train joins the edge's ends, despite --keep-connected", t.place("splits", int64(row)))
+	}
+	return nil
+}
+
+// compare checks that the rows are the user's, and with times that each split ends before the next begins.
+func (t *splitTable) compare(ctx context.Context, path string) error {
+	in, err := t.source.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	var spans timeSpans
+	position := 0
+	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+		if position++; position > len(t.rows) {
+			return nil
+		}
+		e := t.rows[position-1]
+		if e.src != t.number(t.source.SrcType, r.Src, at) || e.dst != t.number(t.source.DstType, r.Dst, at) || r.ID != nil && e.id != arr.Values[int64](r.ID)[at] {
+			return fmt.Errorf("%s is another edge", t.place("splits", int64(position-1)))
+		} else if t.source.Time == "" {
+			return nil
+		}
+		time := []int64{r.Time.Whole[at], 0}
+		if at < len(r.Time.Billionths) {
+			time[1] = int64(r.Time.Billionths[at])
+		}
+		return spans.add(e.split, time)
+	})
+	if err == nil && position != len(t.rows) {
+		err = fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, position, len(t.rows))
+	}
+	return err
+}
+
+// timeSpans holds the first and the last time of each split so far, as a whole part and billionths.
+type timeSpans [testSplit + 1]struct{ first, last []int64 }
+
+func (s *timeSpans) add(split uint8, time []int64) error {
+	for other, span := range s {
+		if span.first != nil && (other < int(split) && slices.Compare(time, span.last) <= 0 || other > int(split) && slices.Compare(time, span.first) >= 0) {
+			return fmt.Errorf("the row is in %s, so the times of that overlap those of %s", edgeSplits[split], edgeSplits[other])
+		}
+	}
+	own := &s[split]
+	if own.first == nil || slices.Compare(time, own.first) < 0 {
+		own.first = time
+	}
+	if slices.Compare(time, own.last) > 0 {
+		own.last = time
+	}
+	return nil
+}
