@@ -44,6 +44,11 @@ func everyKindOfJob() map[string]Job {
 			},
 			NodeTables: []NodeTable{{"users", transforms.NodeParams{Type: "user", Label: "y"}}}, Seeds: seeds, Prepare: &Prepare{EdgeTable: true},
 		},
+		"split": {Edges: "edges", Split: &transforms.SplitParams{KeepConnected: true}},
+		"links": {
+			Edges: "edges", EdgeParams: transforms.EdgeParams{SrcType: "user", DstType: "item", Reverse: true, Time: "t", Splits: "splits"},
+			Sample: &transforms.SampleParams{Fanout: []int{10, 5}, Negatives: transforms.NegativeParams{By: "degree", Pairs: "negatives"}},
+		},
 		"hypergraph": {Edges: "nets.hgr", Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2}}},
 		"mst":        {Edges: "edges", Forest: new(transforms.ForestParams)},
 		"sparsify":   {Edges: "edges", Sparsify: new(Sparsify)},

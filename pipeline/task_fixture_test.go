@@ -167,10 +167,8 @@ func runOn(t *testing.T, r beamtest.Runner, j pipeline.Job) *dataset.Dataset {
 // runVerified runs a job, and verifies its dataset with its edge table and without.
 func runVerified(t *testing.T, j pipeline.Job) *dataset.Dataset {
 	t.Helper()
-	j.Out = t.TempDir()
-	d := run(t, j)
+	d := verified(t, j, j.Edges)
 	testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{}))
-	testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: j.Edges}))
 	return d
 }
 

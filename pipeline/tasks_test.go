@@ -72,6 +72,23 @@ func TestNodeAdjacentToEverything(t *testing.T) {
 	testutil.Equal(t, "missing negatives and warnings", []int64{d.Statistics["missing_negatives"], int64(len(d.Warnings))}, []int64{6, 1})
 }
 
+func TestOwnNegativesKeepTheRules(t *testing.T) {
+	j := linksOn(t, "src,dst,part\n0,1,train\n1,2,valid\n2,3,test\n3,3,test\n", 4)
+	j.EdgeParams.SplitColumn, j.GraphParams.DropLoops = "part", true
+	j.Sample.Negatives.Pairs = jobOn(t, "src,dst,split\n0,2,train\n0,3,train\n3,0,test\n0,1,test\n3,3,test\n1,3,valid\n", "").Edges
+	d, negatives := runVerified(t, j), map[string][][2]int64{}
+	for _, b := range allBatches(t, d) {
+		negatives[b.Split] = pairsWith(b, 0)
+	}
+	testutil.Equal(t, "negatives", negatives, map[string][][2]int64{"train": {{0, 2}}, "valid": {{1, 3}}, "test": {{3, 0}}})
+	for _, name := range []string{"negatives_that_are_edges", "negatives_that_are_loops", "negatives_in_several_splits"} {
+		testutil.Equal(t, name, d.Statistics[name], 1)
+	}
+	j.EdgeParams.SplitColumn, j.Sample.Negatives.SplitColumn = "", "split"
+	_, err := pipeline.Run(t.Context(), j)
+	testutil.ErrorContains(t, err, "the links have no splits")
+}
+
 func TestNodeTypeWithoutFeatures(t *testing.T) {
 	j := jobOn(t, "src,dst\n1,1\n1,2\n2,1\n", "id,x\n1,5\n2,6\n")
 	j.EdgeParams = transforms.EdgeParams{SrcType: "user", DstType: "item", Reverse: true, Links: true}

@@ -52,6 +52,7 @@ var warnedStatistics = map[string]string{
 	"repeated_pins":               "a vertex counts once in a net; rows left out: %d",
 	"repeated_seeds":              "repeated seeds count once; rows left out: %d",
 	"missing_negatives":           "some sources are linked to nearly all nodes, and got fewer negatives than asked; negatives missing: %d",
+	"negatives_that_are_loops":    "some of the given negatives join a node to itself; rows left out: %d",
 	"negatives_that_are_edges":    "some of the given negatives are edges; rows left out: %d",
 	"negatives_in_several_splits": "a negative that is given for several splits is kept for the last; rows left out: %d",
 	"seeds_of_other_parts":        "a part seeds only the nodes that it owns; rows left out: %d",

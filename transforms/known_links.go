@@ -96,6 +96,7 @@ func pairsOf(set columns.Set) links.Pairs {
 // What becomes of one of the user's negatives.
 const (
 	negativeSound uint8 = iota
+	negativeIsLoop
 	negativeIsEdge
 	negativeInLaterSplit
 )
@@ -158,9 +159,12 @@ func judge(t *flow.Task, edges *links.Known, negatives []flow.Block) {
 		p := pairsOf(b.Columns)
 		verdicts := make([]uint8, len(p.Src))
 		for i, split := range arr.Values[uint8](b.Get("split")) {
-			if edges.Holds(p, i) {
+			switch {
+			case p.Src[i] == p.Dst[i]:
+				verdicts[i] = negativeIsLoop
+			case edges.Holds(p, i):
 				verdicts[i] = negativeIsEdge
-			} else if split < last[p.Ends(i)] {
+			case split < last[p.Ends(i)]:
 				verdicts[i] = negativeInLaterSplit
 			}
 		}
@@ -186,7 +190,9 @@ func (keepNegatives) Run(t *flow.Task) error {
 	for _, c := range b.Columns {
 		set = set.With(c.Name, arr.Take(c.Array, kept))
 	}
-	counted(t, map[string]int64{"negatives_that_are_edges": counts[negativeIsEdge], "negatives_in_several_splits": counts[negativeInLaterSplit]})
+	counted(t, map[string]int64{
+		"negatives_that_are_loops": counts[negativeIsLoop], "negatives_that_are_edges": counts[negativeIsEdge], "negatives_in_several_splits": counts[negativeInLaterSplit],
+	})
 	t.Emit(flow.Block{Kind: kindLinks, Key: b.Key, Columns: set})
 	return nil
 }

@@ -45,6 +45,9 @@ func newRun(p SampleParams, takesLinks bool, whole extent, schema graphSchema, e
 	if err := r.check(whole); err != nil {
 		return r, err
 	}
+	if p.Negatives.SplitColumn != "" && !schema.EdgeSplits {
+		return r, errors.New("the links have no splits, so " + pairSplitFlag + " does not apply (give them some with --splits or --edge-split-column)")
+	}
 	for _, t := range schema.NodeTypes[min(1, len(schema.NodeTypes)):] {
 		r.TypeStarts = append(r.TypeStarts, t.Offset)
 	}

@@ -118,7 +118,7 @@ func (l *linkRounds) addNegative(e edge, own map[[3]int64]int64) error {
 		return errors.New("is an edge")
 	case seen && split != e.split:
 		return fmt.Errorf("is one in the split %q too, in some direction", edgeSplits[split])
-	case p.Pairs == "" && e.src == e.dst:
+	case e.src == e.dst:
 		return errors.New("is a loop")
 	case p.Pairs == "" && p.By == "degree" && l.nodes != nil && l.trainDegree(e.dst) == 0:
 		return errors.New("leads to a node without training edges, although negatives follow degrees")
