@@ -72,6 +72,11 @@ func newTask(t *testing.T, seed uint64) *task {
 	} else {
 		k.chooseLinks(t)
 	}
+	if k.flip() {
+		e.EdgeID = "eid"
+	} else if k.flip() {
+		e.Features, k.Sample.InlineFeatures = []string{"w"}, !e.Typed()
+	}
 	k.writeEdges(t)
 	return k
 }
@@ -113,9 +118,9 @@ func (k *task) chooseLinks(t *testing.T) {
 	n.Pairs = k.write(t, "negatives.csv", pairs)
 }
 
-// writeEdges makes tables with every node, and with loops, parallel edges, reverses, ties and weights of 0.
+// writeEdges makes tables with every node, and with loops, parallel edges, reverses, ties, repeated edge ids and weights of 0.
 func (k *task) writeEdges(t *testing.T) {
-	e, text := k.EdgeParams, "src,dst,w,t,split,relation\n"
+	e, text := k.EdgeParams, "src,dst,w,t,split,relation,eid\n"
 	for i := range int64(50) {
 		f := fact{i % taskNodes, i % taskNodes * 5 % taskNodes, k.random.Int64N(8) - 3, "a", max(0, k.random.IntN(5)-2)}
 		if i >= taskNodes {
@@ -124,7 +129,7 @@ func (k *task) writeEdges(t *testing.T) {
 		if e.RelationColumn != "" && i%2 == 1 {
 			f.relation = "b"
 		}
-		text += fmt.Sprintf("%d,%d,%d,%d,%s,%s\n", f.src, f.dst, k.random.IntN(4), f.time, splitNames[f.split], f.relation)
+		text += fmt.Sprintf("%d,%d,%d,%d,%s,%s,%d\n", f.src, f.dst, k.random.IntN(4), f.time, splitNames[f.split], f.relation, i*7%40-9)
 		if f.src += k.firstSource; e.Time == "" {
 			f.time = 0
 		}
