@@ -153,6 +153,11 @@ func TestLinksBesideSplitsOfNodes(t *testing.T) {
 	testutil.Equal(t, "splits", d.Splits, []dataset.Split{{Name: "all", Train: true, Seeds: 3, Batches: 1, Epochs: 1}})
 }
 
+func TestWholePartsTakeNoTopEdges(t *testing.T) {
+	p := transforms.SampleParams{Pick: sample.Heaviest, Groups: transforms.GroupParams{Partition: "cut", PartsPerBatch: 1}}
+	testutil.ErrorContains(t, p.Validate(), "--pick heaviest does not apply")
+}
+
 func TestLikeTakesOverPicksAndNegatives(t *testing.T) {
 	j := linksOn(t, "src,dst,t\n0,1,1\n2,1,2\n3,1,3\n4,1,4\n", 4)
 	j.EdgeParams.Time, j.Sample.Fanout, j.Sample.Pick, j.Sample.Negatives.Count = "t", []int{1}, sample.Latest, new(3)
