@@ -162,7 +162,9 @@ func advice(cmd *cobra.Command, key string, known []string) string {
 		}
 	}
 	near := suggester.SuggestionsFor(strings.TrimLeft(key, "-"))
-	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(max(len(a)-len(key), len(key)-len(a)), max(len(b)-len(key), len(key)-len(b))) })
+	slices.SortStableFunc(near, func(a, b string) int {
+		return cmp.Compare(max(len(a)-len(key), len(key)-len(a)), max(len(b)-len(key), len(key)-len(b)))
+	})
 	if near = append(near, longer...); len(near) > 0 {
 		return fmt.Sprintf(" (is it %q?)", near[0])
 	}

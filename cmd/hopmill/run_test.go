@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/hopmill/hopmill/internal/testutil"
+)
+
+func TestThePublishedSchemaIsCurrent(t *testing.T) {
+	published, err := os.ReadFile("../../docs/job.schema.json")
+	testutil.NoError(t, err)
+	if string(published) != string(jobFiles().Schema()) {
+		t.Error("the flags have changed: run go run ./cmd/hopmill run --schema > docs/job.schema.json")
+	}
+}
+
+func TestTheDocumentedJobFileIsValid(t *testing.T) {
+	page, err := os.ReadFile("../../docs/job-files.md")
+	testutil.NoError(t, err)
+	j, err := jobFiles().Read("job.yaml", regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(page)[1])
+	testutil.NoError(t, err)
+	testutil.Equal(t, "fan-outs", j.Sample.RelationFanout, map[string][]int{"follows": {3, 0}})
+	testutil.Equal(t, "features", j.NodeTables[0].Features, []string{"age", "city:category"})
+}
