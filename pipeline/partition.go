@@ -34,7 +34,7 @@ func (j Job) validatePartition() error {
 		errs = append(errs, errors.New("--node-weights has no effect unless --balance lists weights"))
 	}
 	if p.Unweighted && (j.EdgeParams.Weight != "" || j.Graph != "" || j.readsHypergraph()) {
-		errs = append(errs, errors.New("--unweighted is for a graph file as --edges, without --weight"))
+		errs = append(errs, errors.New("--unweighted is for the edges of a graph file, so it does not go with --weight, --graph or a hypergraph"))
 	}
 	if j.readsHypergraph() {
 		return errors.Join(append(errs, p.ValidateForHypergraph(), j.validateHypergraph())...)

@@ -44,9 +44,11 @@ type PartitionParams struct {
 // Validate names every field that is wrong.
 func (p PartitionParams) Validate() error {
 	_, err := partition.ParsePreset(p.withDefaults("").Preset)
-	errs := []error{p.options().Validate(), err}
+	o := p.options()
+	o.Parts = cmp.Or(o.Parts, 1)
+	errs := []error{o.Validate(), err}
 	if p.Parts == 0 {
-		errs[0] = errors.New("the number of parts is not given (set it with --parts)")
+		errs = append(errs, errors.New("the number of parts is not given (set it with --parts)"))
 	}
 	if !slices.Contains([]string{"", methodGraph, methodHypergraph, methodBlock}, p.Method) {
 		errs = append(errs, fmt.Errorf("method is %q, not graph, hypergraph or block", p.Method))

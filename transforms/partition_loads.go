@@ -132,7 +132,7 @@ func (s loadSource) named(name string) (columns.Set, error) {
 	case name == balanceEdges:
 		return columns.Of(name, arr.Of(s.degrees())), nil
 	case name == balanceWeights && len(s.weights) == 0:
-		return nil, errors.New("--balance weights: the nodes have none (name columns of the node table with --node-weights)")
+		return nil, errors.New("--balance weights: the nodes have none (with --edges, a METIS file has them, or --node-weights names columns of the node table)")
 	case name == balanceWeights:
 		return s.weights, nil
 	case split != "":

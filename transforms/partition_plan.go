@@ -9,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/weights"
 	"github.com/hopmill/hopmill/kernels/partition"
 )
@@ -19,21 +20,32 @@ func init() { flow.Register(planPartition{}) }
 const kindSurvey flow.Kind = "survey"
 
 type survey struct {
-	// Sum adds up the weights of the edges, each divided by 2^64 so that it stays finite.
-	Sum       float64
+	// Exponents counts the positive weights of the edges by their binary exponents.
+	Exponents map[int]int64
 	Fractions bool // whether any is not whole
 	Loads     int
 }
 
-const sumExponent = 64
+// maxExponent is beyond that of any float64, either way.
+const maxExponent = 1100
 
 func surveyOf(s Shard) (found survey, err error) {
+	var counts [2 * maxExponent]int64
 	for e, w := range arr.ValuesAs[float64](s.Weight) {
 		if weights.Check(w, false) != nil {
 			return found, fmt.Errorf("the edge with id %s has weight %v, but a partition takes only finite ones that are not negative "+
 				"(--unweighted leaves out a graph file's weights)", s.EdgeID.ValueStr(e), w)
 		}
-		found.Sum, found.Fractions = found.Sum+math.Ldexp(w, -sumExponent), found.Fractions || w != math.Trunc(w)
+		if _, exponent := math.Frexp(w); w > 0 {
+			counts[maxExponent+exponent]++
+		}
+		found.Fractions = found.Fractions || w != math.Trunc(w)
+	}
+	found.Exponents = map[int]int64{}
+	for at, n := range counts {
+		if n > 0 {
+			found.Exponents[at-maxExponent] = n
+		}
 	}
 	return found, nil
 }
@@ -43,9 +55,11 @@ const kindWholePlan flow.Kind = "whole-plan"
 
 type partitionPlan struct {
 	Params PartitionParams
-	// The kernels take integers: an edge's weight times 2^Exponent, rounded.
-	Exponent  int
-	Fractions bool // whether any weight is not whole
+	// The kernels take integers: an edge's weight times 2^Exponent, rounded, and
+	// at most Most. Exact says that this changes none.
+	Exponent int
+	Most     int64
+	Exact    bool
 }
 
 // integers returns the weights that the kernels get. None that is positive becomes 0.
@@ -53,20 +67,27 @@ func (p partitionPlan) integers(weights arrow.Array) []int64 {
 	rounded := mem.Make[int64](weights.Len())
 	for e, w := range arr.ValuesAs[float64](weights) {
 		if w > 0 {
-			rounded[e] = max(1, int64(math.Round(math.Ldexp(w, p.Exponent))))
+			rounded[e] = max(1, int64(math.Round(min(math.Ldexp(w, p.Exponent), float64(p.Most)))))
 		}
 	}
 	return rounded
 }
 
-// exponentFor keeps whole weights as they are while their sum is exact in a
-// float64, and scales any others to an average near a thousand.
-func exponentFor(all survey, edges int64) int {
-	if !all.Fractions && all.Sum < math.Ldexp(1, 53-sumExponent) {
-		return 0
+// scale keeps whole weights that fit as they are. Any others are scaled by their
+// median, not their largest, so that a few huge ones do not flatten the rest.
+func (p *partitionPlan) scale(surveys []flow.Block, edges int64) {
+	var counts [2 * maxExponent]int64
+	p.Most, p.Exact = min(math.MaxInt32, partition.MaxTotalWeight/(2*max(1, edges))), true
+	for _, b := range surveys {
+		found := flow.MetaOf[survey](b)
+		for exponent, n := range found.Exponents {
+			counts[maxExponent+exponent] += n
+			p.Exact = p.Exact && !found.Fractions && math.Ldexp(1, exponent)-1 <= float64(p.Most)
+		}
 	}
-	_, mean := math.Frexp(all.Sum / float64(edges))
-	return 10 - mean - sumExponent
+	if !p.Exact {
+		p.Exponent = graph.MedianBits - (graph.Median(counts[:]) - maxExponent)
+	}
 }
 
 // planPartition chooses the strategy.
@@ -76,17 +97,14 @@ type planPartition struct {
 }
 
 func (s planPartition) Run(t *flow.Task) error {
-	var all survey
-	for _, b := range t.Side(kindSurvey) {
-		found := flow.MetaOf[survey](b)
-		all = survey{all.Sum + found.Sum, all.Fractions || found.Fractions, found.Loads}
-	}
 	g := wholeExtent(t)
 	if g.Nodes > partition.MaxNodes {
 		return fmt.Errorf("the graph has %d nodes, and a partition takes up to %d", g.Nodes, partition.MaxNodes)
 	}
-	plan := flow.JSON(partitionPlan{s.Params, exponentFor(all, g.Edges), all.Fractions})
-	if wholeBytes(g, all.Loads, s.Params.Method) <= s.Memory {
+	p, surveys := partitionPlan{Params: s.Params}, t.Side(kindSurvey)
+	p.scale(surveys, g.Edges)
+	plan := flow.JSON(p)
+	if wholeBytes(g, flow.MetaOf[survey](surveys[0]).Loads, s.Params.Method) <= s.Memory {
 		fact{Job: job("partition", s.Params), Strategy: "whole"}.emit(t)
 		t.Emit(flow.Block{Kind: kindWholePlan, Meta: plan})
 		return nil

@@ -24,6 +24,9 @@ func reportOf(p PartitionParams, r partition.Report, loads columns.Set) fact {
 				name, w.HeaviestPart, w.Heaviest, w.Limit, balanceAdvice(p)))
 		}
 	}
+	if *p.Imbalance >= 1 {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("--imbalance %v lets a part have %v times its share (for 3%% more, give 0.03)", *p.Imbalance, 1+*p.Imbalance))
+	}
 	if r.EmptyParts > 0 {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("there are fewer nodes than parts; empty parts: %d", r.EmptyParts))
 	}
@@ -32,7 +35,7 @@ func reportOf(p PartitionParams, r partition.Report, loads columns.Set) fact {
 
 func balanceAdvice(p PartitionParams) string {
 	if p.Method == methodBlock {
-		return "ranges can do no better; --method graph may"
+		return "ranges cannot balance these weights; --method graph may"
 	}
 	return "single nodes may be too heavy; raise --imbalance, or ask for fewer --parts"
 }

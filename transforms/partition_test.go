@@ -1,6 +1,7 @@
 package transforms_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -58,6 +59,32 @@ func TestWeightsOfAnySizeDecideTheCut(t *testing.T) {
 			d := runJob(t, beamtest.Direct, 2, partitionOf(j, transforms.PartitionParams{Parts: 2}, 0))
 			if math.Abs(d.Partition.Cut/unit-2) > 1e-12 {
 				t.Errorf("with weights of %v, undirected %t, the cut is %v, not the two light edges", unit, undirected, d.Partition.Cut)
+			}
+		}
+	}
+}
+
+func TestOneHugeWeightDoesNotFlattenTheRest(t *testing.T) {
+	for _, unit := range []float64{1, 0.5} {
+		j := learningJob{edge: transforms.EdgeParams{Weight: "w"}}
+		j.edges = ringTable(t, 200, func(i int) float64 { return unit * cmp.Or(map[int]float64{0: 1e15, 37: 1, 137: 1}[i], 3) })
+		d := runJob(t, beamtest.Direct, 2, partitionOf(j, transforms.PartitionParams{Parts: 2}, 0))
+		testutil.Equal(t, "the cut", d.Partition.Cut, 2*unit)
+	}
+}
+
+func TestAHubLeavesTheOtherLimitsMet(t *testing.T) {
+	star := "src,dst\n"
+	for leaf := range 399 {
+		star += fmt.Sprintf("%d,0\n", leaf+1)
+	}
+	j := learningJob{edges: file(t, "star.csv", star), undirected: true}
+	for _, method := range []string{"graph", "hypergraph"} {
+		build := partitionOf(j, transforms.PartitionParams{Parts: 8, Method: method, Balance: []string{"nodes", "edges"}}, 0)
+		for _, memory := range []int64{0, 1 << 10} {
+			p := runJob(t, beamtest.Direct, 2, withMemory(memory, build)).Partition
+			if nodes := p.Weights[0]; p.Balanced || nodes.Heaviest > nodes.Limit {
+				t.Errorf("%s, in %d bytes: %+v", method, memory, p)
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (partitionWhole) Run(t *flow.Task) error {
 		return err
 	}
 	parts, report := result.Part.Int32Values(), reportOf(plan.Params, result.Report, loads)
-	if plan.Exponent != 0 || plan.Fractions {
+	if !plan.Exact {
 		report.Partition.Cut = 0
 		for _, b := range t.Side(kindShard) {
 			report.Partition.Cut += cutOf(shardOf(b), parts, g.Symmetric)

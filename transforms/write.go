@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	flow.Register(listShardEdges{}, noEdges{}, listSplitSeeds{}, reportSplits{})
+	flow.Register(warnOfNodeWeights{}, listShardEdges{}, noEdges{}, listSplitSeeds{}, reportSplits{})
 }
 
 // The tables that the transforms write.
@@ -96,7 +96,15 @@ func WriteIndexedEdges(s beam.Scope, g Graph) Receipts {
 
 // WriteGraph writes the graph's shards as the table "graph". [ReadGraph] needs it and "nodes".
 func WriteGraph(s beam.Scope, g Graph) Receipts {
-	return Receipts{g.and(g.env.stages(s, "WriteGraph").Each(writeShard{}, g.shards)), tableGraph}
+	b := g.env.stages(s, "WriteGraph")
+	return Receipts{g.and(b.Each(writeShard{}, g.shards), b.Each(warnOfNodeWeights{}, g.nodeWeights)), tableGraph}
+}
+
+type warnOfNodeWeights struct{}
+
+func (warnOfNodeWeights) Run(t *flow.Task) error {
+	fact{Warnings: []string{"a prepared graph does not keep its nodes' weights (to balance those, give hopmill partition the same --edges)"}}.emit(t)
+	return nil
 }
 
 // listShardEdges turns a shard into rows of indexed edges.

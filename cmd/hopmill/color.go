@@ -34,6 +34,7 @@ table "colors", with each node's position in an order that groups them by color.
 // addBareInputFlags is addInputFlags for a job on a graph without types or times.
 func addBareInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	addInputFlags(cmd, j)
+	cmd.Flags().Lookup("nodes").Usage = "node table, for nodes without edges (`PATH`)"
 	hideFlags(cmd, "time", "time-unit", "src-type", "dst-type", "node-type", "relation", "relation-column", "reverse")
 }
 

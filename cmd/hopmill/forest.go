@@ -60,6 +60,9 @@ func forestLines(d *dataset.Dataset) (lines []string) {
 	}
 	lines = append(lines, fmt.Sprintf("  a forest of %s and weight %s; %s, the largest of %s", count(d.NumNodes-components, "edge", "edges"),
 		d.ForestWeight, count(components, "component", "components"), count(d.Statistics["largest_component"], "node", "nodes")))
+	if d.Statistics["unweighted"] > 0 {
+		lines = append(lines, "  no weights were read, so each edge weighs 1 (--weight names a column)")
+	}
 	if d.Job["sparsify"] != nil {
 		lines = append(lines, fmt.Sprintf("  kept %s of %s", humanize.Comma(d.Tables["edges"].Rows), count(d.NumEdges, "row", "rows")))
 	}

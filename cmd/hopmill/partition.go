@@ -64,6 +64,7 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 	f.StringVar(&pins.Vertex, "vertex", "", "`COLUMN` of a pin's vertex (default: a usual name, or 2)")
 	addLearningFlags(cmd, &j)
 	f.Lookup("random-seed").Usage = "`N` that decides the partition, and every split by ratio"
+	hideFlags(cmd, "src-type", "dst-type", "node-type", "seed-type", "relation", "relation-column", "reverse")
 	addOutputFlags(cmd, &j)
 	return cmd
 }

@@ -82,7 +82,8 @@ func parse(text []byte) (*yaml.Node, error) {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("the file is empty")
 	case err != nil:
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s (indent with spaces, and put quotes around a value that starts with * or a comma, or holds a colon and a space)",
+			strings.TrimPrefix(err.Error(), "yaml: "))
 	case first.Content[0].Kind != yaml.MappingNode:
 		return nil, fmt.Errorf("line %d: a job is keys with values, as in \"edges: edges.csv\"", first.Content[0].Line)
 	}

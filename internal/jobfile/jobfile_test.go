@@ -45,11 +45,12 @@ var reader = jobfile.Reader[job]{
 func TestFilesAsPeopleWriteThem(t *testing.T) {
 	in := func(name string) string { return filepath.Join("dir", name) }
 	for text, want := range map[string]job{
-		"\ufeff# a job\r\ninput: a.csv\r\non: yes\r\n":      {Path: in("a.csv"), On: true},
-		"---\ninput: gs://b/a\nname: 007\n...\n":            {Path: "gs://b/a", Name: "007"},
-		"input: a\nname: no\ncolumns: ['x,y', 2-3]\n---\n":  {Path: in("a"), Name: "no", Columns: []string{"x,y", "2-3"}},
-		`{"command": "make", "input": "../a", "size": "3"}`: {Path: "a", Size: 3},
-		"name: &n x\ninput:\n  - {path: a, name: *n}\n":     {Name: "x", Tables: []job{{Path: in("a"), Name: "x"}}},
+		"\ufeff# a job\r\ninput: a.csv\r\non: yes\r\n":               {Path: in("a.csv"), On: true},
+		"---\ninput: gs://b/a\nname: 007\n...\n":                     {Path: "gs://b/a", Name: "007"},
+		"input: a\nname: no\ncolumns: ['x,y', 2-3]\n---\n":           {Path: in("a"), Name: "no", Columns: []string{"x,y", "2-3"}},
+		`{"command": "make", "input": "../a", "size": "3"}`:          {Path: "a", Size: 3},
+		"input:\n  - &t {path: a, name: x}\n  - {<<: *t, path: b}\n": {Tables: []job{{Path: in("a"), Name: "x"}, {Path: in("b"), Name: "x"}}},
+		"name: &n x\ninput:\n  - {path: a, name: *n}\n":              {Name: "x", Tables: []job{{Path: in("a"), Name: "x"}}},
 	} {
 		got, err := reader.Read(in("job.yaml"), []byte(text))
 		testutil.NoError(t, err)
@@ -60,6 +61,8 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 func TestProblemsHaveTheirLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                              "f: the file is empty",
+		"input: ~/a":                    "line 1: input: only a shell knows",
+		"input: *.csv":                  "put quotes around a value that starts with *",
 		"- a":                           "f: line 1: a job is keys with values",
 		"input: a\n\tsize: 1":           "f: line 2:",
 		"input: a\n---\ninput: b":       "a file holds one job",
@@ -76,6 +79,15 @@ func TestProblemsHaveTheirLines(t *testing.T) {
 		_, err := reader.Read("f", []byte(text))
 		testutil.ErrorContains(t, err, want)
 	}
+}
+
+func TestAGlobInAFolderThatLooksLikeOne(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "old[1]")
+	testutil.WriteFiles(t, dir, map[string]string{"a.csv": ""})
+	j, err := reader.Read(filepath.Join(dir, "job.yaml"), []byte("input: '*.csv'"))
+	testutil.NoError(t, err)
+	matched, _ := filepath.Glob(j.Path)
+	testutil.Equal(t, "files", matched, []string{filepath.Join(dir, "a.csv")})
 }
 
 func FuzzRead(f *testing.F) {

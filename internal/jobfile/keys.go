@@ -27,11 +27,24 @@ func (r *reading[J]) refuse(at *yaml.Node, format string, args ...any) {
 
 type entry struct{ key, value *yaml.Node }
 
+// entries returns a mapping's own, and then those that it takes over with "<<".
 func (r *reading[J]) entries(mapping *yaml.Node) (all []entry) {
+	var merged []*yaml.Node
+	place := func(key *yaml.Node) int {
+		return slices.IndexFunc(all, func(e entry) bool { return e.key.Value == key.Value })
+	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		if at := slices.IndexFunc(all, func(e entry) bool { return e.key.Value == pair[0].Value }); at >= 0 {
+		switch at, value := place(pair[0]), resolved(pair[1]); {
+		case pair[0].ShortTag() == "!!merge" && value.Kind == yaml.MappingNode:
+			merged = append(merged, value.Content...)
+		case at >= 0:
 			r.refuse(pair[0], "%q is given in line %d already", pair[0].Value, all[at].key.Line)
-		} else if pair[0] != r.skip {
+		case pair[0] != r.skip:
+			all = append(all, entry{pair[0], value})
+		}
+	}
+	for pair := range slices.Chunk(merged, 2) {
+		if place(pair[0]) < 0 && pair[0] != r.skip {
 			all = append(all, entry{pair[0], resolved(pair[1])})
 		}
 	}
@@ -60,6 +73,8 @@ func (r *reading[J]) job(root *yaml.Node) (job J, invalid []string) {
 				table := r.table(cmd.Name(), r.Lists[list], resolved(item))
 				tables = append(tables, func() { r.Lists[list].Add(&job, table) })
 			}
+		case list >= 0 && e.value.Kind == yaml.SequenceNode:
+			r.refuse(e.key, "%s: %s takes one table, by its path, with that table's keys beside this one", e.key.Value, cmd.Name())
 		default:
 			r.set(cmd, e, e.key.Value, keysOf(cmd))
 		}

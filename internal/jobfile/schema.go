@@ -76,7 +76,7 @@ func schemaOf(f *pflag.Flag) object {
 	case kind == "float64":
 		schema["type"] = "number"
 	case word == "yes|no":
-		schema["enum"] = []any{"yes", "no"}
+		schema["enum"] = []any{"yes", "no", true, false}
 	case strings.Contains(word, "|") && word == strings.ToLower(word):
 		schema["enum"] = strings.Split(word, "|")
 	default:

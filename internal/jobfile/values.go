@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -65,6 +66,10 @@ func textOf(f *pflag.Flag, value *yaml.Node, dir string, list bool) (string, err
 		return "", errors.New("it takes one value")
 	case f.Value.Type() == "bool" && value.Decode(&on) == nil:
 		return strconv.FormatBool(on), nil
+	case strings.Contains(f.Usage, "`yes|no`") && value.Decode(&on) == nil:
+		return map[bool]string{true: "yes", false: "no"}[on], nil
+	case isPath(f) && strings.HasPrefix(value.Value, "~"):
+		return "", errors.New("only a shell knows what ~ stands for (write the whole path, or ./~ for a folder of that name)")
 	case isPath(f):
 		return within(dir, value.Value), nil
 	}
@@ -91,6 +96,9 @@ func joined(list *yaml.Node) (string, error) {
 func within(dir, path string) string {
 	if path == "" || path == "-" || store.Remote(path) || filepath.IsAbs(path) {
 		return path
+	}
+	if _, err := os.Stat(filepath.Join(dir, path)); err != nil && strings.ContainsAny(path, "*?[") { // a glob, but its folder is none
+		dir = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(dir)
 	}
 	if path = filepath.Join(dir, path); strings.Contains(path, "=") && !filepath.IsAbs(path) {
 		return "." + string(filepath.Separator) + path // so that it is not taken for NAME=PATH

@@ -79,7 +79,7 @@ func (p Problem) imbalance() float64 {
 }
 
 func (p Problem) limits(nodes balance.Weights) balance.Weights {
-	return nodes.Limits(p.Parts, p.imbalance())
+	return nodes.Goals(p.Parts, p.imbalance())
 }
 
 // Score says how good a partition is.

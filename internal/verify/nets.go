@@ -47,8 +47,10 @@ func (c *checker) checkNets(ctx context.Context, path string) error {
 		return fmt.Errorf("%s: it has %d pins, and the dataset was made from %d", path, len(pins), c.NumEdges)
 	}
 	var cut, connectivity int64
+	weight := 0.0
 	for _, n := range nets {
+		weight += float64(n.weight)
 		cut, connectivity = cut+n.weight*min(1, n.parts-1), connectivity+n.weight*(n.parts-1)
 	}
-	return c.agreeOnCut(float64(cut), connectivity)
+	return c.agreeOnCut(float64(cut), connectivity, weight)
 }

@@ -176,15 +176,15 @@ func (c *checker) checkCut(ctx context.Context) error {
 	}
 	slices.Sort(copies)
 	connectivity := int64(len(slices.Compact(copies)))
-	return c.agreeOnCut(cut, connectivity)
+	return c.agreeOnCut(cut, connectivity, float64(c.NumNodes))
 }
 
-func (c *checker) agreeOnCut(cut float64, connectivity int64) error {
+func (c *checker) agreeOnCut(cut float64, connectivity int64, nets float64) error {
 	factor := 1.0
-	if c.NumNodes > 0 {
-		factor = float64(c.NumNodes+connectivity) / float64(c.NumNodes)
+	if nets > 0 {
+		factor += float64(connectivity) / nets
 	}
-	if p := c.Partition; math.Abs(p.Cut-cut) > 1e-9*cut || p.ReplicationFactor != factor && p.Connectivity == connectivity {
+	if p := c.Partition; math.Abs(p.Cut-cut) > 1e-9*cut || math.Abs(p.ReplicationFactor-factor) > 1e-9 && p.Connectivity == connectivity {
 		return c.manifestFault("the cut is %v and the replication factor %v, but the input gives %v and %v", p.Cut, p.ReplicationFactor, cut, factor)
 	}
 	return c.agree("connectivity_minus_1", c.Partition.Connectivity, connectivity)

@@ -10,7 +10,7 @@ type Partition struct {
 	// parts that they span. In a graph, a node and its out-neighbors are a net, so
 	// this is the number of copies in a halo of one hop.
 	Connectivity int64 `json:"connectivity_minus_1"`
-	// ReplicationFactor is (nodes + Connectivity) / nodes: in a graph, how many parts hold a node or its copy.
+	// ReplicationFactor is how many parts a net spans on average, by weight: in a graph, how many parts hold a node or its copy.
 	ReplicationFactor float64 `json:"replication_factor"`
 	EmptyParts        int     `json:"empty_parts"`
 	// Balanced says whether every part is within every limit.

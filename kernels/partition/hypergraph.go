@@ -51,7 +51,7 @@ func MinConnectivity(ctx context.Context, h Hypergraph, o Options) (Result, erro
 	}
 	effort := [...]hyper.Effort{Default: hyper.Default(), Fast: hyper.Fast(), Quality: hyper.Quality()}[o.Preset]
 	key := rng.Root(int64(o.RandomSeed), "hypergraph")
-	part, err := hyper.Partition(ctx, hyper.New(in.offsets, in.pins, in.netWeights, in.nodes), o.limits(in.nodes), effort, key)
+	part, err := hyper.Partition(ctx, hyper.New(in.offsets, in.pins, in.netWeights, in.nodes), in.nodes.Goals(o.Parts, o.imbalance()), effort, key)
 	if err != nil {
 		return Result{}, err
 	}
@@ -170,5 +170,11 @@ func (in *checkedHypergraph) evaluate(part []int32, o Options) Report {
 		connectivities.Add(connectivity)
 		return nil
 	})
-	return newReport(in.nodes, part, o, cuts.Load(), connectivities.Load())
+	nets := 0.0
+	for e, w := range in.netWeights {
+		if in.offsets[e+1] > in.offsets[e] {
+			nets += float64(w)
+		}
+	}
+	return newReport(in.nodes, part, o, cuts.Load(), connectivities.Load(), nets)
 }

@@ -17,16 +17,19 @@ func VerifyHypergraph(h Hypergraph, o Options, r Result) error {
 	}
 	offsets, pins := arr.Int64s(h.Offsets), arr.Int64s(h.Pins)
 	var cut, connectivity int64
+	nets := 0.0
 	for e, weight := range weightsOrOnes(h.NetWeights, len(offsets)-1) {
 		var parts []int32
 		for _, v := range pins[offsets[e]:offsets[e+1]] {
 			parts = append(parts, part[v])
 		}
-		slices.Sort(parts)
+		if slices.Sort(parts); len(parts) > 0 {
+			nets += float64(weight)
+		}
 		if spanned := int64(len(slices.Compact(parts))); spanned > 1 {
 			cut += weight
 			connectivity += weight * (spanned - 1)
 		}
 	}
-	return verifyReport(r, h.NodeWeights, o, cut, connectivity)
+	return verifyReport(r, h.NodeWeights, o, cut, connectivity, nets)
 }

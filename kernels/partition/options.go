@@ -84,8 +84,3 @@ func (o Options) imbalance() float64 {
 	}
 	return *o.Imbalance
 }
-
-// limits returns the most that each part may weigh.
-func (o Options) limits(nodes balance.Weights) balance.Weights {
-	return nodes.Limits(o.Parts, o.imbalance())
-}

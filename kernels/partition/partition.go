@@ -35,7 +35,7 @@ func MinCut(ctx context.Context, g Graph, o Options) (Result, error) {
 		return Result{}, err
 	}
 	config := []func() multilevel.Config{Default: multilevel.Default, Fast: multilevel.Fast, Quality: multilevel.Quality}[o.Preset]()
-	part, err := multilevel.Partition(ctx, in.undirected(), o.limits(in.nodes), config, rng.Root(int64(o.RandomSeed), "partition"))
+	part, err := multilevel.Partition(ctx, in.undirected(), in.nodes.Goals(o.Parts, o.imbalance()), config, rng.Root(int64(o.RandomSeed), "partition"))
 	if err != nil {
 		return Result{}, err
 	}

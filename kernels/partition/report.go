@@ -20,7 +20,8 @@ type Report struct {
 	// parts that each spans beyond its first. In a graph, net u is u with the
 	// nodes that list it, and weighs 1, so this counts the one-hop halo copies.
 	Connectivity int64 `json:"connectivity"`
-	// ReplicationFactor is (nodes + Connectivity) / nodes, or 1 without nodes.
+	// ReplicationFactor is how many parts a net spans on average, by weight, or 1
+	// without nets. In a graph that is (nodes + Connectivity) / nodes.
 	ReplicationFactor float64 `json:"replication_factor"`
 	// EmptyParts counts the parts that have no node.
 	EmptyParts int `json:"empty_parts"`
@@ -62,12 +63,12 @@ func Evaluate(g Graph, part arrow.Array, o Options) (Report, error) {
 	return in.evaluate(values, o), nil
 }
 
-// newReport completes the figures of a partition whose costs are known.
-func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity int64) Report {
-	loads := balance.NewLoads(nodes, part, o.limits(nodes))
+// newReport completes the figures of a partition whose costs are known. nets is the weight of those that have pins.
+func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity int64, nets float64) Report {
+	loads := balance.NewLoads(nodes, part, nodes.Limits(o.Parts, o.imbalance()))
 	r := Report{Cut: cut, Connectivity: connectivity, ReplicationFactor: 1, Balanced: loads.Balanced()}
-	if n := int64(len(part)); n > 0 {
-		r.ReplicationFactor = float64(n+connectivity) / float64(n)
+	if nets > 0 {
+		r.ReplicationFactor = (nets + float64(connectivity)) / nets
 	}
 	for _, size := range loads.Sizes {
 		if size == 0 {
@@ -95,9 +96,9 @@ func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity
 func (in *checkedGraph) evaluate(part []int32, o Options) Report {
 	cut, foreign := in.crossings(part, o.Parts)
 	if in.symmetric {
-		return newReport(in.nodes, part, o, cut/2, foreign)
+		return newReport(in.nodes, part, o, cut/2, foreign, float64(len(part)))
 	}
-	return newReport(in.nodes, part, o, cut, in.haloCopies(part, o.Parts))
+	return newReport(in.nodes, part, o, cut, in.haloCopies(part, o.Parts), float64(len(part)))
 }
 
 // crossings returns the weight of the entries that name a node of another

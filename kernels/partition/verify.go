@@ -38,7 +38,7 @@ func Verify(g Graph, o Options, r Result) error {
 		}
 	}
 	slices.Sort(copies)
-	return verifyReport(r, g.NodeWeights, o, cut, int64(len(slices.Compact(copies))))
+	return verifyReport(r, g.NodeWeights, o, cut, int64(len(slices.Compact(copies))), float64(len(part)))
 }
 
 func weightsOrOnes(a arrow.Array, n int) []int64 {
@@ -63,7 +63,7 @@ func verifyPart(r Result, n int, o Options) ([]int32, error) {
 }
 
 // verifyReport checks the report of r, given its true costs.
-func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectivity int64) error {
+func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectivity int64, nets float64) error {
 	part := arr.Values[int32](r.Part)
 	n, used := len(part), map[int32]bool{}
 	for _, p := range part {
@@ -73,8 +73,8 @@ func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectiv
 		return fmt.Errorf("partition: %d nodes fill only %d of %d parts", n, len(used), o.Parts)
 	}
 	want := Report{Cut: cut, Connectivity: connectivity, ReplicationFactor: 1, EmptyParts: o.Parts - len(used), Balanced: true}
-	if n > 0 {
-		want.ReplicationFactor = float64(int64(n)+connectivity) / float64(n)
+	if nets > 0 {
+		want.ReplicationFactor = (nets + float64(connectivity)) / nets
 	}
 	if len(constraints) == 0 {
 		constraints = []arrow.Array{nil}

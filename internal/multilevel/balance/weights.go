@@ -117,6 +117,24 @@ func (w Weights) Limits(k int, imbalance float64) Weights {
 	return Repeat(k, limit...)
 }
 
+// Goals returns the limits for a search to meet. They are [Weights.Limits], unless one of
+// several constraints has a node that is over its limit alone. That limit makes
+// room for the node beside a full share, or the search would give up the other
+// constraints for the one that it cannot meet.
+func (w Weights) Goals(k int, imbalance float64) Weights {
+	goal := w.Totals()
+	for c, total := range goal {
+		heaviest := int64(0)
+		for i := c; i < len(w.Values) && w.C > 1; i += w.C {
+			heaviest = max(heaviest, w.Values[i])
+		}
+		if goal[c] = Limit(total, k, imbalance); heaviest > goal[c] {
+			goal[c] += heaviest
+		}
+	}
+	return Repeat(k, goal...)
+}
+
 // Mix returns one weight for each index, in the memory of buffer: the sum of
 // its shares of the totals, in units of 2^-40.
 func (w Weights) Mix(buffer []int64) []int64 {

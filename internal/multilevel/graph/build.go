@@ -20,7 +20,9 @@ type Lists struct {
 	Weights []int32
 }
 
-// Narrow returns weights as int32, all scaled down by one power of two if the largest needs that.
+// Narrow returns weights as int32, all scaled down by one power of two if the
+// largest needs that. The median keeps [MedianBits], and what is then too heavy
+// saturates: a good cut is made of light edges, so those must stay apart.
 func Narrow[W arr.Int](weights []W) []int32 {
 	if same, ok := any(weights).([]int32); ok {
 		return same
@@ -28,11 +30,31 @@ func Narrow[W arr.Int](weights []W) []int32 {
 	if len(weights) == 0 {
 		return nil
 	}
-	shift, narrow := ShiftFor(int64(slices.Max(weights))), mem.Make[int32](len(weights))
+	var lengths [64]int64
+	for _, w := range weights {
+		lengths[bits.Len64(uint64(w))]++
+	}
+	shift := min(ShiftFor(int64(slices.Max(weights))), max(0, 1+Median(lengths[1:])-MedianBits))
+	narrow := mem.Make[int32](len(weights))
 	for i, w := range weights {
 		narrow[i] = Scale(int64(w), shift)
 	}
 	return narrow
+}
+
+// MedianBits leaves weights as much room below their median as above it.
+const MedianBits = 16
+
+// Median returns the place in a histogram up to which it has half its counts.
+func Median(counts []int64) (place int) {
+	var all, before int64
+	for _, n := range counts {
+		all += n
+	}
+	for ; 2*(before+counts[place]) < all; place++ {
+		before += counts[place]
+	}
+	return place
 }
 
 // ShiftFor returns the bits that [Scale] must drop for the heaviest weight to fit.

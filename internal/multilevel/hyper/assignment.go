@@ -1,11 +1,10 @@
 package hyper
 
 import (
-	"cmp"
-
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/multilevel/pool"
 	"github.com/hopmill/hopmill/internal/multilevel/tally"
 	"github.com/hopmill/hopmill/internal/par"
 )
@@ -23,7 +22,7 @@ type assignment struct {
 	slots []slot
 	pull  *pull
 
-	raters pool[rater]
+	raters pool.Pool[rater]
 }
 
 // A span says which parts a net touches: those of slots[at:at+parts].
@@ -207,16 +206,6 @@ func indexesOf(marked []bool) (indexes []int32) {
 	return indexes
 }
 
-// A grade orders partitions: by their excess weight first, and then by their cost.
-type grade struct {
-	excess float64
-	cost   int64
+func (a *assignment) grade() balance.Score {
+	return balance.Score{Excess: a.loads.Excess(), Cost: a.cost}
 }
-
-func (g grade) compare(other grade) int {
-	return cmp.Or(cmp.Compare(g.excess, other.excess), cmp.Compare(g.cost, other.cost))
-}
-
-func (g grade) beats(other grade) bool { return g.compare(other) < 0 }
-
-func (a *assignment) grade() grade { return grade{a.loads.Excess(), a.cost} }

@@ -75,7 +75,9 @@ func (b *bisection) unlock() {
 	}
 }
 
-func (b *bisection) grade() grade { return grade{b.loads.Excess(), b.cut} }
+func (b *bisection) grade() balance.Score {
+	return balance.Score{Excess: b.loads.Excess(), Cost: b.cut}
+}
 
 // flip moves v to the other side. If enqueue is set, the nodes whose gains
 // change and that are not locked take their places in the queues.

@@ -9,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/multilevel/pool"
 	"github.com/hopmill/hopmill/internal/multilevel/tally"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
@@ -61,11 +62,11 @@ func (h *Hypergraph) cluster(ctx context.Context, r rules, key rng.Key) ([]int32
 		wave[v], c.members[v] = int32(key.With(int64(v>>shift))%waves), 1
 	}
 	order, starts := arr.Order(wave, waves)
-	var tallies pool[tally.Tally[float32]]
+	var tallies pool.Pool[tally.Tally[float32]]
 	for i := 0; i < waves && c.count > r.atLeast && ctx.Err() == nil; i++ {
 		nodes := order[starts[i]:starts[i+1]]
 		choice, runs := wave[:len(nodes)], h.runsOf(nodes)
-		tallies.do(len(runs)-1, func(t *tally.Tally[float32], run int) {
+		tallies.Each(len(runs)-1, func(t *tally.Tally[float32], run int) {
 			t.Grow(n)
 			for j := runs[run]; j < runs[run+1]; j++ {
 				if choice[j] = none; c.alone(nodes[j]) {

@@ -29,7 +29,7 @@ func (b *bisection) improve(ctx context.Context, passes int, wage float64, rando
 			b.search(b.seeds, min(widePatience, 15+b.numNodes()/8))
 		}
 		b.unlock()
-		if after := b.grade(); after.excess == before.excess && before.cost-after.cost <= after.cost/1000 {
+		if after := b.grade(); after.Excess == before.Excess && before.Cost-after.Cost <= after.Cost/1000 {
 			if local || wage == 0 {
 				return
 			}
@@ -101,11 +101,11 @@ func (b *bisection) search(seeds []int32, patience int) {
 		b.locked[v] = true
 		b.flip(v, true)
 		b.moved = append(b.moved, v)
-		if b.cut > best.cost && best.excess == 0 {
+		if b.cut > best.Cost && best.Excess == 0 {
 			left--
-		} else if now := b.grade(); now.beats(best) || now == best && b.room() > bestRoom {
+		} else if now := b.grade(); now.Less(best) || now == best && b.room() > bestRoom {
 			best, bestRoom, keep, left = now, b.room(), len(b.moved), patience
-		} else if now.excess > 0 {
+		} else if now.Excess > 0 {
 			left--
 		}
 	}

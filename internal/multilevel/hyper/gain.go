@@ -166,7 +166,7 @@ func (a *assignment) prefer(m, other move) bool {
 // bestMoves is bestMove for each of the nodes, in parallel. It returns the moves that keep accepts.
 func (a *assignment) bestMoves(nodes []int32, fitting bool, keep func(move) bool) []move {
 	moves, runs := make([]move, len(nodes)), a.runsOf(nodes)
-	a.raters.do(len(runs)-1, func(r *rater, run int) {
+	a.raters.Each(len(runs)-1, func(r *rater, run int) {
 		r.ties.Grow(int(a.k))
 		for i := runs[run]; i < runs[run+1]; i++ {
 			moves[i] = a.bestMove(nodes[i], fitting, r)

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/pool"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -54,7 +55,7 @@ type solver struct {
 	Effort
 	ctx    context.Context
 	limits balance.Weights
-	shops  pool[workshop]
+	shops  pool.Pool[workshop]
 }
 
 // Partition returns the part of each node of h. There are as many parts as
@@ -107,7 +108,7 @@ func (s *solver) compete(h *Hypergraph, tries int, key rng.Key) *assignment {
 		}
 		results[i] = s.solve(h, 1, r, key)
 	})
-	slices.SortStableFunc(results, func(a, b *assignment) int { return a.grade().compare(b.grade()) })
+	slices.SortStableFunc(results, func(a, b *assignment) int { return a.grade().Compare(b.grade()) })
 	best := results[0]
 	for i, other := range results[1:][:s.crosses] {
 		best = s.cross(best, other, key.With(int64(tries+i)))
@@ -126,7 +127,7 @@ func (s *solver) cross(a, b *assignment, key rng.Key) *assignment {
 		}
 		group[v] = names[parts]
 	}
-	if child := s.cycle(a.Hypergraph, slices.Clone(a.part), group, key); child.grade().beats(a.grade()) {
+	if child := s.cycle(a.Hypergraph, slices.Clone(a.part), group, key); child.grade().Less(a.grade()) {
 		return child
 	}
 	return a

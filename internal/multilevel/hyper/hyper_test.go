@@ -151,7 +151,7 @@ func TestRegionGainsWhatThePartitionDoes(t *testing.T) {
 			}
 			testutil.Equal(t, "cost", plainCost(h, a.part), rest+b.cut)
 			testutil.Equal(t, "weights", a.loads.Parts.Take(p.parts[:]), b.loads.Parts)
-			testutil.Equal(t, "worse, from a balanced start", before.excess == 0 && before.beats(a.grade()), false)
+			testutil.Equal(t, "worse, from a balanced start", before.Excess == 0 && before.Less(a.grade()), false)
 		}
 	})
 }

@@ -3,7 +3,6 @@ package hyper
 import (
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
@@ -107,35 +106,6 @@ func Transpose(offsets []int64, values []int32, n int) (starts []int64, lists []
 		}
 	})
 	return starts, lists
-}
-
-// A pool keeps the scratch space of tasks from one parallel loop to the next.
-type pool[S any] struct {
-	mu   sync.Mutex
-	idle []*S
-}
-
-// do calls fn for each i in [0, n), in parallel.
-func (p *pool[S]) do(n int, fn func(scratch *S, i int)) {
-	par.Do(n, func(i int) {
-		scratch := p.take()
-		fn(scratch, i)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.idle = append(p.idle, scratch)
-	})
-}
-
-func (p *pool[S]) take() *S {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	last := len(p.idle) - 1
-	if last < 0 {
-		return new(S)
-	}
-	scratch := p.idle[last]
-	p.idle = p.idle[:last]
-	return scratch
 }
 
 // runsOf cuts a list of nodes into the tasks of a pass, and returns their bounds.

@@ -20,7 +20,7 @@ var portfolio = []starter{
 
 // bestBisection starts so many bisections from the portfolio, improves each, and returns the best.
 func (h *Hypergraph) bestBisection(ctx context.Context, limits balance.Weights, attempts int, key rng.Key) []int32 {
-	sides, grades := make([][]int32, attempts), make([]grade, attempts)
+	sides, grades := make([][]int32, attempts), make([]balance.Score, attempts)
 	_ = par.ForWith(attempts, func(b *bisection, i int) error {
 		random, from := rng.Stream(key.With(int64(i))), int32(i%2)
 		b.reset(h, slices.Repeat([]int32{from}, h.numNodes()), limits, 0)
@@ -30,7 +30,7 @@ func (h *Hypergraph) bestBisection(ctx context.Context, limits balance.Weights, 
 		sides[i], grades[i] = b.side, b.grade()
 		return nil
 	})
-	return sides[slices.Index(grades, slices.MinFunc(grades, grade.compare))]
+	return sides[slices.Index(grades, slices.MinFunc(grades, balance.Score.Compare))]
 }
 
 func (b *bisection) uneven(from int32) bool { return b.loads.Room(from) < b.loads.Room(from^1) }

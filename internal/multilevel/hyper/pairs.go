@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/hopmill/hopmill/internal/multilevel/pool"
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
@@ -42,7 +43,7 @@ func (w *workshop) refine(ctx context.Context, a *assignment, p pair, passes int
 // Connectivity−1 is the sum over the parts of the nets that each touches, less
 // a constant. So pairs that share no part cannot affect each other, and are
 // refined at the same time with exact gains.
-func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rounds, passes int, key rng.Key) {
+func (a *assignment) refinePairs(ctx context.Context, shops *pool.Pool[workshop], rounds, passes int, key rng.Key) {
 	active := slices.Repeat([]bool{true}, int(a.k))
 	for round := 0; round < rounds && ctx.Err() == nil; round++ {
 		before, key := a.cost, key.With(int64(round))
@@ -50,7 +51,7 @@ func (a *assignment) refinePairs(ctx context.Context, shops *pool[workshop], rou
 		clear(active)
 		for _, turn := range a.schedule(pairs, rng.Stream(key)) {
 			results := make([][]move, len(turn))
-			shops.do(len(turn), func(w *workshop, i int) {
+			shops.Each(len(turn), func(w *workshop, i int) {
 				if random := rng.Stream(key.With(int64(turn[i].seeds[0].node))); ctx.Err() == nil {
 					results[i] = w.refine(ctx, a, turn[i], passes, &random)
 				}

@@ -51,11 +51,11 @@ func (a *assignment) sweep(ctx context.Context, rounds int, overfill float64) (h
 			}
 		}
 		a.rebalance(ctx, &made)
-		if before.beats(a.grade()) {
+		if before.Less(a.grade()) {
 			a.undo(made)
 			return true
 		}
-		if rounds == 1 || before.cost-a.cost <= a.cost/a.patience() {
+		if rounds == 1 || before.Cost-a.cost <= a.cost/a.patience() {
 			break
 		}
 		active = a.stirredBy(made)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/queue"
 )
 
