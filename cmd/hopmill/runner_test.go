@@ -14,7 +14,7 @@ func TestTheFlexTemplatesParametersAreFlags(t *testing.T) {
 	var template struct{ Parameters []struct{ Name string } }
 	testutil.NoError(t, json.Unmarshal(data, &template))
 	testutil.Equal(t, "the first parameter", template.Parameters[0].Name, "command")
-	flags := newSampleCommand().Flags()
+	flags := newSampleCommand(nil).Flags()
 	for _, p := range template.Parameters[1:] {
 		if flags.Lookup(p.Name) == nil {
 			t.Errorf("hopmill sample has no flag --%s", p.Name)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/queue"
 )
 
