@@ -142,7 +142,8 @@ func (j Job) estimateSeeds(ctx context.Context, g guess) (train, others float64,
 		rows, err := rowsOf(ctx, t.Path, j.Seeds.Text)
 		if err != nil {
 			return 0, 0, err
-		} else if len(j.Seeds.Tables) == 1 || t.Split == cmp.Or(j.seedParams().TrainSplit, "train") {
+		}
+		if len(j.Seeds.Tables) == 1 || t.Split == cmp.Or(j.seedParams().TrainSplit, "train") {
 			train += rows
 		} else {
 			others += rows

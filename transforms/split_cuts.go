@@ -3,6 +3,7 @@ package transforms
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -52,7 +53,7 @@ func (c cutKeys) Run(t *flow.Task) error {
 	for _, b := range t.Side(kindRowKeys) {
 		keys = append(keys, arr.Values[int64](b.Get("key")))
 	}
-	p, ratios := planOf(t), append(c.Params.Ratios[:len(c.Params.Ratios):len(c.Params.Ratios)], 0)
+	p, ratios := planOf(t), slices.Concat(c.Params.Ratios, []float64{0})
 	share := func(of int64, ratio float64) int64 { return int64(math.Round(float64(of) * ratio)) }
 	cuts := [2]int64{math.MaxInt64, math.MaxInt64}
 	if heldOut := ratios[1] + ratios[2]; heldOut > 0 {
