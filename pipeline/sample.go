@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -26,6 +27,8 @@ func (j Job) sampleTables(s beam.Scope) []transforms.Receipts {
 
 func (j Job) sample(s beam.Scope, g transforms.Graph, seeds *transforms.Seeds) transforms.Batches {
 	params := *j.Sample
-	params.Seeds = seeds
+	if params.Seeds = seeds; params.Negatives.Pairs != "" {
+		params.Negatives.TimeUnit = cmp.Or(params.Negatives.TimeUnit, j.EdgeParams.TimeUnit)
+	}
 	return transforms.SampleNeighbors(s, g, params)
 }

@@ -10,8 +10,8 @@ import (
 
 func (j Job) validateSplit() error {
 	errs := []error{j.Split.Validate()}
-	if j.annotates() || j.Like != "" || j.hasLinks() || !isZero(j.GraphParams) {
-		errs = append(errs, errors.New("split takes the rows as they are, so features, seeds, links and the flags that shape a graph do not apply (give them to hopmill sample)"))
+	if j.annotates() || j.Like != "" || j.hasLinks() {
+		errs = append(errs, errors.New("split takes the rows as they are, so features, seeds and links do not apply (give them to hopmill sample)"))
 	}
 	if j.Graph != "" || len(j.nodeTables()) > 0 || len(j.EdgeTables) > 0 {
 		errs = append(errs, errors.New("split divides the rows of one edge table, so it takes no prepared graph, node table or further edge table"))

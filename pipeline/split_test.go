@@ -66,7 +66,7 @@ func TestSplitSizes(t *testing.T) {
 
 func TestSplitRefusesWhatItWouldIgnore(t *testing.T) {
 	for _, j := range []pipeline.Job{
-		{GraphParams: transforms.GraphParams{Dedupe: true}}, {EdgeParams: transforms.EdgeParams{SplitColumn: "part"}}, {EdgeParams: transforms.EdgeParams{Features: []string{"w"}}},
+		{EdgeParams: transforms.EdgeParams{SplitColumn: "part"}}, {EdgeParams: transforms.EdgeParams{Features: []string{"w"}}},
 	} {
 		j.Edges, j.Out, j.Split = "edges", "out", new(transforms.SplitParams)
 		testutil.ErrorContains(t, j.Validate(), "split takes the rows as they are")
