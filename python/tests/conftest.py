@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from shop import Shop
 from support import Tables
 
 # The S3 client must not look for credentials or a region anywhere but in what a test gives it.
@@ -26,6 +27,11 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
     return Tables(tmp_path_factory.mktemp("tables"))
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    return Shop(tmp_path_factory.mktemp("shop"))
 
 
 @pytest.fixture(scope="session")

@@ -79,8 +79,15 @@ class Tables:
             kind=[["ant", "bee", "cat", None][label] for label in self.labels[order]],
             split=self.split[order],
         )
+        self.times = random.integers(0, 100, EDGES)
+        self.edge_split = np.resize(["train", "train", "valid", "test"], EDGES)
         self.edges = write(
-            folder / "edges.parquet", src=self.ids[self.src], dst=self.ids[self.dst], e=list(self.edge_features)
+            folder / "edges.parquet",
+            src=self.ids[self.src],
+            dst=self.ids[self.dst],
+            e=list(self.edge_features),
+            time=self.times,
+            part=self.edge_split,
         )
         self.part = np.arange(NODES) % 7
         self.partition = f"--partition={write(folder / 'parts.parquet', id=self.ids, part=self.part)}"
@@ -97,14 +104,26 @@ class Tables:
     def whole_neighborhoods(self, expand, hops):
         return self.sample(f"--fanout={','.join(['-1'] * hops)}", f"--expand={expand}")
 
+    def links(self, *flags):
+        """Returns batches of links with all their neighbors. Of every four edges, two train."""
+        return self._make(
+            "sample", "--edge-split-column=part", "--fanout=-1,-1", "--batch-size=128", *flags, seeds=False
+        )
+
+    def timed(self):
+        """Returns batches of the first 20 nodes, each at the times 30 and 70, with all their neighbors."""
+        seeds = write(self.folder / "seeds.parquet", id=np.tile(self.ids[:20], 2), time=np.repeat([30, 70], 20))
+        return self._make("sample", "--time=time", f"--seeds={seeds}", "--fanout=-1,-1", seeds=False)
+
     def clusters(self, layers):
         """Returns batches that are each induced by two parts."""
         return self._make("sample", self.partition, "--parts-per-batch=2", f"--fanout={','.join(['-1'] * layers)}")
 
-    def _make(self, *arguments, edge_features=True):
+    def _make(self, *arguments, edge_features=True, seeds=True):
         if arguments not in self._made:
             out = self.folder / f"dataset-{len(self._made)}"
-            columns = ["--features=x", "--label=kind", "--split-column=split"] + ["--edge-features=e"] * edge_features
+            columns = ["--features=x", "--label=kind"] + ["--edge-features=e"] * edge_features
+            columns += ["--split-column=split"] * seeds
             run(*arguments, f"--edges={self.edges}", f"--nodes={self.nodes}", *columns, "--shards=3", f"--out={out}")
             self._made[arguments] = out
         return self._made[arguments]

@@ -1,6 +1,7 @@
-"""The programs in examples/paddle, run as a user runs them."""
+"""The programs in examples/, run as a user runs them."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def accuracies(program, argument, measure="accuracy"):
     """Runs a program, and returns each such measure that it prints by the first word of its line."""
-    out = subprocess.run([sys.executable, EXAMPLES / "paddle" / program, argument], capture_output=True, text=True)
+    out = subprocess.run([sys.executable, EXAMPLES / program, argument], capture_output=True, text=True)
     assert out.returncode == 0, out.stderr
     found = re.findall(rf"^(\w+).* {measure} ([\d.]+)", out.stdout, re.MULTILINE)
     return {name: float(value) for name, value in found}
@@ -23,7 +24,7 @@ def test_community(tmp_path):
     tables = f"--edges={EXAMPLES}/community/edges", f"--nodes={EXAMPLES}/community/nodes"
     flags = "--undirected --features features --label label --ratios 0.8,0.1,0.1 --fanout 10,10 --batch-size 64"
     run("sample", *tables, *flags.split(), "--epochs=5", f"--out={tmp_path}")
-    scores = accuracies("train.py", tmp_path)
+    scores = accuracies("paddle/train.py", tmp_path)
     assert scores["valid"] > 0.85 and scores["test"] > 0.85
 
 
@@ -33,10 +34,24 @@ def test_tolokers(public_data, tmp_path):
     run("sample", *tables, *flags.split(), "--batch-size=256", "--epochs=5", f"--out={tmp_path}")
     data = hopmill.open(tmp_path)
     assert (data.num_nodes, data.num_features, data.num_classes) == (11758, 10, 2)
-    assert accuracies("train.py", tmp_path, "recall")["test"] > 0.52  # a guess that ignores the input gives 0.5
+    assert accuracies("paddle/train.py", tmp_path, "recall")["test"] > 0.52  # a guess that ignores the input gives 0.5
+
+
+def test_recommender(tmp_path):
+    for name in "generate.py", "job.yaml":
+        shutil.copy(EXAMPLES / "recommender" / name, tmp_path)
+    subprocess.run([sys.executable, tmp_path / "generate.py"], check=True)
+    flags = "--src user --dst item --src-type user --dst-type item"
+    run("split", f"--edges={tmp_path}/data/purchases.csv", *flags.split(), f"--out={tmp_path}/data/splits")
+    run("run", tmp_path / "job.yaml")
+    assert accuracies("recommender/recommend.py", tmp_path / "data/batches", "AUC")["test"] > 0.8  # chance is 0.5
+
+
+def test_cora_links(public_data):
+    assert accuracies("paddle/cora_links.py", public_data / "cora", "AUC")["test"] >= 0.88
 
 
 def test_cora(public_data):
-    scores = accuracies("cora.py", public_data / "cora")
+    scores = accuracies("paddle/cora.py", public_data / "cora")
     assert scores["hopmill"] >= 0.79
     assert abs(scores["hopmill"] - scores["Paddle"]) <= 0.01

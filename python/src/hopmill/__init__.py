@@ -3,11 +3,13 @@
 `open` reads a stored dataset, and `stream` samples a prepared graph as the trainer goes. Both yield `Batch` objects.
 """
 
-from ._batch import Batch, Layer, Norm
+from ._batch import Batch, Norm
+from ._columns import NodeType, Relation
 from ._csc import CSC
 from ._dataset import Dataset, Split, open
 from ._errors import Error
-from ._paddle import PaddleBatch, PaddleLayer
+from ._kinds import Edges, Layer, Nodes
+from ._paddle import PaddleBatch, PaddleLayer, PaddleNodes
 from ._part import Part
 from ._stored import Batches
 from ._stream import Stream, stream
@@ -17,12 +19,17 @@ __all__ = [
     "Batch",
     "Batches",
     "Dataset",
+    "Edges",
     "Error",
     "Layer",
+    "NodeType",
+    "Nodes",
     "Norm",
     "PaddleBatch",
     "PaddleLayer",
+    "PaddleNodes",
     "Part",
+    "Relation",
     "Split",
     "Stream",
     "open",

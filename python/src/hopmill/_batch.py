@@ -1,4 +1,4 @@
-"""A sampled neighborhood, and its layers."""
+"""A sampled neighborhood."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,21 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _paddle, _torch
+from . import _loader, _paddle, _torch
 from ._arrays import Array, for_tensor
-from ._columns import Columns
-from ._ids import ids_of
-
-
-class Layer(NamedTuple):
-    """The edges of one layer of a model. It reads the first num_src positions and writes the first num_dst."""
-
-    src: Array
-    dst: Array
-    num_src: int
-    num_dst: int
-    edges: slice
-    """The layer's part of any array that has a value for each of the batch's edges."""
+from ._columns import named, only
+from ._errors import Error
+from ._kinds import Edges, Layer, Nodes, layers_of
 
 
 class Norm(NamedTuple):
@@ -48,24 +38,39 @@ class Batch(Mapping[str, Any]):
     sample_index: Array
     """The index of the node at each position: the seeds, then the rest as first seen."""
     edge_src: Array
-    """Positions, ordered by hop and then destination."""
+    """Positions, ordered by hop, relation and destination."""
     edge_dst: Array
     nodes_per_hop: list[int]
     """The number of seeds, then the new nodes of each hop."""
     edges_per_hop: list[int]
     edge_ids: Array | None
-    features: Array | None
-    """A float32 row for each position."""
-    edge_features: Array | None
-    """A float32 row for each edge."""
-    _columns: Columns
+    node_type: Array | None
+    """In a typed graph: the type at each position, by its place in `nodes`."""
+    edge_type: Array | None
+    """Each edge's relation, by its place in `edges`."""
+    pair_src: Array | None
+    """In a batch of links: the position of each pair's source, which is a seed. The positives are first."""
+    pair_dst: Array | None
+    pair_label: Array | None
+    """Of type float32: 1 for a positive, and 0 for a negative."""
+    pair_edge_ids: Array | None
+    """-1 for a negative."""
+    pair_type: Array | None
+    """In a typed graph: each pair's relation."""
+    seed_time: Array | None
+    """With time: a value for each seed, in the unit that the manifest gives."""
+    edge_time: Array | None
+    node_seed: Array | None
+    """For each position, that of the seed to whose neighborhood it belongs. So a node may have several positions."""
+    nodes: dict[str, Nodes]
+    """By node type. A graph that is not typed has the one type "node"."""
+    edges: dict[str, Edges]
+    """By relation. A graph that is not typed has the one relation "edge"."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __iter__(self) -> Iterator[str]:
-        yield from ("split", "epoch", "batch", "sample_index", "layers")
-        yield from ("features",) if self._columns.width else ()
-        yield from ("labels", "label_mask") if self._columns.has_labels else ()
+        return iter(_loader.keys(self))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -73,10 +78,7 @@ class Batch(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if key not in iter(self):
             raise KeyError(key)
-        if key == "layers":
-            return [self._layer_arrays(layer) for layer in self.layers()]
-        value = getattr(self, key)
-        return for_tensor(value) if isinstance(value, np.ndarray) else value
+        return _loader.value(self, key, for_tensor)
 
     def __repr__(self) -> str:
         return (
@@ -96,37 +98,77 @@ class Batch(Mapping[str, Any]):
     @property
     def seed_ids(self) -> Array:
         """The seeds' own ids, to join predictions to."""
-        return ids_of(self._columns.nodes, self.seed_index)
+        return self._of_one_type("seed_ids").seed_ids
+
+    @property
+    def features(self) -> Array | None:
+        """A float32 row for each position."""
+        return self._of_one_type("features").features
+
+    @property
+    def edge_features(self) -> Array | None:
+        """A float32 row for each edge."""
+        if len(self.edges) != 1:
+            raise Error("each relation has its own edge features (use batch.edges[RELATION].edge_features)")
+        return next(iter(self.edges.values())).edge_features
 
     @property
     def labels(self) -> Array | None:
         """The seeds' labels. A missing one is -1 among integers and NaN among floats."""
-        return self._of_seeds("values")
+        return self._of_one_type("labels").labels
 
     @property
     def label_mask(self) -> Array | None:
         """True for each seed that has a label."""
-        return self._of_seeds("mask")
+        return self._of_one_type("label_mask").label_mask
 
     @property
     def in_degree(self) -> Array:
-        """Each position's in-degree in the whole graph."""
-        return self._columns.in_degree().take(self.sample_index)
+        """Each position's in-degree in the whole graph. Where links are held out, it counts the edges of train."""
+        if self.seed_time is not None:
+            raise Error(
+                "a degree in the whole graph counts edges that are later than the seed, so it would leak the future "
+                "(take the mean of the neighbors, or count the batch's own edges)"
+            )
+        degree = np.empty(len(self.sample_index), np.int64)
+        for nodes in self.nodes.values():
+            degree[nodes.positions] = nodes.type.in_degree.take(nodes.rows)
+        return degree
+
+    @property
+    def position_in_type(self) -> Array:
+        """Each position's place among the batch's nodes of its type, by which PyG and DGL name it."""
+        places = np.empty(len(self.sample_index), np.int64)
+        for nodes in self.nodes.values():
+            places[nodes.positions] = np.arange(len(nodes.positions))
+        return places
+
+    def pair_ids(self, relation: str | None = None) -> tuple[Array, Array]:
+        """Returns the own ids of the pairs' sources and destinations: of all pairs, or of one relation's."""
+        if self.pair_src is None or self.pair_dst is None:
+            raise Error("this is a batch of nodes, and has no pairs (sample with --links or --splits)")
+        targets = {name: edges.relation for name, edges in self.edges.items() if edges.relation.links}
+        chosen: Array | slice = slice(None)
+        if relation is not None:
+            targets = {relation: named(targets, relation, "relation of links")}
+            chosen = chosen if self.pair_type is None else self.pair_type == list(self.edges).index(relation)
+        (src, dst), *others = {(target.src, target.dst) for target in targets.values()}
+        if others:
+            raise Error(f"the pairs join different types, with ids of their own (name one of {', '.join(targets)})")
+        return (
+            self.nodes[src].type._ids_of(self.sample_index[self.pair_src[chosen]]),
+            self.nodes[dst].type._ids_of(self.sample_index[self.pair_dst[chosen]]),
+        )
 
     def layers(self) -> list[Layer]:
         """Returns a layer for each hop, in the order that a model applies them: the last hop first.
 
         The layer for hop h has hops 1 to h under the rule "frontier", and hop h alone under "all".
         """
-        layers, num_dst, end = [], self.num_seeds, 0
-        for new_nodes, new_edges in zip(self.nodes_per_hop[1:], self.edges_per_hop, strict=True):
-            edges = slice(end if self.expand == "all" else 0, end + new_edges)
-            layers.append(Layer(self.edge_src[edges], self.edge_dst[edges], num_dst + new_nodes, num_dst, edges))
-            num_dst, end = num_dst + new_nodes, end + new_edges
-        return layers[::-1]
+        return layers_of(self.edge_src, self.edge_dst, self.nodes_per_hop, self.edges_per_hop, self.expand)
 
     def gcn_norm(self, self_loops: bool = True) -> Norm:
-        """Returns 1 / sqrt(d[src] * d[dst]) for each edge, where d is the in-degree in the whole graph.
+        """Returns 1 / sqrt(d[src] * d[dst]) for each edge, where d is `in_degree`. A batch with time is refused.
 
         With self_loops every node counts one more edge, from itself, of weight 1 / d (Kipf and Welling 2017). That
         edge is not among the batch's: the model adds it. Without, loops is 0, as is an edge whose source has degree 0.
@@ -140,57 +182,19 @@ class Batch(Mapping[str, Any]):
         return _paddle.tensors(self, gcn_norm)
 
     def to_pgl(self) -> tuple[list[tuple[Any, int]], Any]:
-        """Returns what PGL's NeighborSampler does: (graph, num_dst) for each layer, and sample_index as a tensor."""
+        """Returns what PGL's NeighborSampler does: (graph, num_dst) for each layer, and sample_index as a tensor.
+
+        In a typed graph, each graph is a dict of graphs by relation, as PGL's RGCNConv takes.
+        """
         return _paddle.pgl_graphs(self)
 
     def to_pyg(self) -> Any:
-        """Returns a Data as PyG's NeighborLoader does. It merges the hops, so it needs the rule "frontier"."""
+        """Returns a Data or HeteroData as PyG's loaders do. It merges the hops, so it needs the rule "frontier"."""
         return _torch.pyg_data(self)
 
     def to_dgl(self) -> list[Any]:
         """Returns a block for each layer, as DGL's NeighborSampler does."""
         return _torch.dgl_blocks(self)
 
-    def _layer_arrays(self, layer: Layer) -> dict[str, Any]:
-        arrays = {"src": for_tensor(layer.src), "dst": for_tensor(layer.dst), "num_dst": layer.num_dst}
-        if self.edge_features is not None:
-            arrays["edge_features"] = for_tensor(self.edge_features[layer.edges])
-        return arrays
-
-    def _of_seeds(self, part: str) -> Array | None:
-        labels = self._columns.labels()
-        return None if labels is None else labels[part].take(self.seed_index, axis=0)
-
-
-def batch_at(record: Any, row: int, expand: str, columns: Columns) -> Batch:
-    """Returns a row of an Arrow record of batches. Features that are not in the record are gathered."""
-    cells = {name: column[row] for name, column in zip(record.schema.names, record.columns, strict=True)}
-
-    def values(name: str) -> Array:
-        return np.asarray(cells[name].values.to_numpy())
-
-    sample_index = values("sample_index")
-    edge_ids = values("edge_id") if "edge_id" in cells else None
-    features: Array | None = None
-    if "features" in cells:
-        features = values("features").reshape(len(sample_index), columns.width)
-    elif (table := columns.features()) is not None:
-        features = table.take(sample_index, axis=0)
-    inline = "edge_features" in cells
-    return Batch(
-        split=cells["split"].as_py(),
-        epoch=cells["epoch"].as_py(),
-        batch=cells["batch"].as_py(),
-        expand=expand,
-        sample_index=sample_index,
-        edge_src=values("edge_src"),
-        edge_dst=values("edge_dst"),
-        nodes_per_hop=values("nodes_per_hop").tolist(),
-        edges_per_hop=values("edges_per_hop").tolist(),
-        edge_ids=edge_ids,
-        features=features,
-        edge_features=(
-            values("edge_features").reshape(-1, columns.edge_width) if inline else columns.edge_features(edge_ids)
-        ),
-        _columns=columns,
-    )
+    def _of_one_type(self, member: str) -> Nodes:
+        return only(self.nodes, f"use batch.nodes[TYPE].{member}")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _ids, _shares
 from ._arrays import Array
-from ._columns import Columns, plain
+from ._columns import Columns, NodeType, Relation, count_splits, only, plain
 from ._csc import CSC, join_shards
 from ._errors import Error, check_at_least
 from ._folder import Folder, Json, Table
@@ -44,8 +44,9 @@ class Dataset:
         self._folder = folder
         if not {"batches", "graph", "assignment"} & set(self.manifest["tables"]):
             raise Error(f"{folder.root} has neither batches nor a graph (run hopmill sample or hopmill prepare on it)")
-        self._columns = Columns(folder, self.manifest)
-        self.part = Part(self.manifest["part"], self._columns) if "part" in self.manifest else None
+        self._columns = Columns(folder, self.manifest, self.has_links)
+        described = self.manifest.get("part")
+        self.part = Part(described, Table(folder, self.manifest, "nodes")) if described else None
         """Set if this is a part of a partition, or was sampled from one. Indexes are then local."""
 
     def __repr__(self) -> str:
@@ -56,24 +57,41 @@ class Dataset:
         return int(self.manifest["num_nodes"])
 
     @property
+    def node_types(self) -> dict[str, NodeType]:
+        """The node types by name, in the order of their numbers. A graph that is not typed has the one type "node"."""
+        return dict(self._columns.types)
+
+    @property
+    def relations(self) -> dict[str, Relation]:
+        """The relations by name, in the order of their numbers. A graph that is not typed has the one named "edge"."""
+        return dict(self._columns.relations)
+
+    @property
+    def has_links(self) -> bool:
+        """Whether its batches, stored or streamed, are of links. Its splits then count links as their seeds."""
+        return bool("links" in self.manifest["tables"] or self.manifest["job"].get("sample", {}).get("links"))
+
+    @property
     def num_features(self) -> int:
         """The width of a node's features, or 0."""
-        return self._columns.width
+        return self._of_one_type("num_features").num_features
 
     @property
     def num_edge_features(self) -> int:
         """The width of an edge's features, or 0."""
-        return self._columns.edge_width
+        if len(self.relations) != 1:
+            raise Error("each relation has its own edge features (use data.relations[RELATION].num_features)")
+        return next(iter(self.relations.values())).num_features
 
     @property
     def num_classes(self) -> int:
         """The number of classes, or 0 if the labels are not classes."""
-        return int(self.manifest.get("label", {}).get("num_classes", 0))
+        return self._of_one_type("num_classes").num_classes
 
     @property
     def classes(self) -> list[str]:
         """The names that labels are indexes into. Integer labels have none."""
-        return list(self.manifest.get("label", {}).get("classes", []))
+        return self._of_one_type("classes").classes
 
     @property
     def fanout(self) -> list[int]:
@@ -89,6 +107,8 @@ class Dataset:
     @property
     def splits(self) -> dict[str, Split]:
         """The splits by name, the training split first."""
+        if "links" in self.manifest["tables"]:
+            return self._link_splits()
         return {
             s["name"]: Split(s["name"], s.get("train", False), s["seeds"], s.get("batches", 0), s.get("epochs", 0))
             for s in self.manifest.get("splits", [])
@@ -97,22 +117,22 @@ class Dataset:
     @property
     def in_degree(self) -> Array:
         """Every node's in-degree. Like the other columns it is in index order, read-only, and mapped from the cache."""
-        return self._columns.in_degree()
+        return self._of_one_type("in_degree").in_degree
 
     @property
     def features(self) -> Array | None:
         """Every node's features."""
-        return self._columns.features()
+        return self._of_one_type("features").features
 
     @property
     def labels(self) -> Array | None:
         """Every node's label. A missing one is -1 among integers and NaN among floats."""
-        return labels["values"] if (labels := self._columns.labels()) else None
+        return self._of_one_type("labels").labels
 
     @property
     def label_mask(self) -> Array | None:
         """True for each node that has a label."""
-        return labels["mask"] if (labels := self._columns.labels()) else None
+        return self._of_one_type("label_mask").label_mask
 
     @property
     def num_parts(self) -> int:
@@ -133,16 +153,18 @@ class Dataset:
             raise Error(f"{self._folder.root} has no part {number}; it has {len(parts)}, counted from 0")
         return Dataset(self._folder.within(parts[number]["path"]))
 
-    def index_of(self, ids: Iterable[int] | Iterable[str]) -> Array:
-        """Returns the index of each id, and raises KeyError for one that is not a node's."""
-        return _ids.index_of(self._columns.nodes, ids, self.part.nodes_per_hop if self.part else [self.num_nodes])
+    def index_of(self, ids: Iterable[int] | Iterable[str], node_type: str | None = None) -> Array:
+        """Returns the index of each id of a node type, and raises KeyError for one that is not a node's."""
+        kind = self._columns.node_type(node_type)
+        return kind.offset + _ids.index_of(kind._table, ids, self.part.nodes_per_hop if self.part else [kind.num_nodes])
 
-    def ids_of(self, indexes: ArrayLike) -> Array:
-        """Returns the id at each index."""
-        given = np.asarray(indexes)
-        if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= self.num_nodes):
-            raise IndexError(f"indexes are integers from 0 to {self.num_nodes - 1}")
-        return _ids.ids_of(self._columns.nodes, given.astype(np.int64))
+    def ids_of(self, indexes: ArrayLike, node_type: str | None = None) -> Array:
+        """Returns the id at each index, all of one node type. A graph of one type needs no name for it."""
+        given, kind = np.asarray(indexes), self._columns.node_type(node_type)
+        first, last = kind.offset, kind.offset + kind.num_nodes - 1
+        if given.size and (given.dtype.kind not in "iu" or given.min() < first or given.max() > last):
+            raise IndexError(f"indexes{f' of {node_type}' if node_type else ''} are integers from {first} to {last}")
+        return kind._ids_of(given.astype(np.int64))
 
     def batches(
         self,
@@ -181,16 +203,32 @@ class Dataset:
 
     def csc(self, dtype: DTypeLike = np.int64) -> CSC:
         """Returns a prepared graph whole, for Paddle's own samplers. Its integers are all int64, or all int32."""
+        self._prepared("graph")
+        for key, lost in ("relations", "relations"), ("time", "times"), ("edge_splits", "splits"):
+            if self.manifest.get(key):
+                raise Error(f"{self._folder.root}: a CSC has no place for the edges' {lost} (use hopmill.stream)")
         return join_shards(self._prepared("graph"), np.dtype(dtype))
 
     def seeds(self, split: str | None = None) -> Array:
         """Returns the indexes of a prepared graph's seeds in one split, by default the training split."""
         self._prepared("graph")
+        if self.has_links:
+            raise Error(f"{self._folder.root} has links in place of seeds (hopmill.stream gives them in batches)")
         if split in (None, "all") and not self.splits:
             return np.arange(self.part.num_owned if self.part else self.num_nodes)
         name, table = self._split(split).name, self._prepared("seeds")
         pieces = zip(table.column("split"), table.column("index"), strict=True)
         return np.concatenate([i.to_numpy()[s.to_numpy(zero_copy_only=False) == name] for s, i in pieces])
+
+    def _of_one_type(self, member: str) -> NodeType:
+        return only(self._columns.types, f"use data.node_types[TYPE].{member}")
+
+    def _link_splits(self) -> dict[str, Split]:
+        """Returns the splits of a prepared graph's links. The manifest does not count them."""
+        if not self.manifest.get("edge_splits"):
+            return {"all": Split("all", True, self.manifest["tables"]["links"]["rows"], 0, 0)}
+        counts = count_splits(Table(self._folder, self.manifest, "links"))
+        return {name: Split(name, name == "train", count, 0, 0) for name, count in counts.items() if count}
 
     def _refuse_partition(self) -> None:
         if self.num_parts:

@@ -1,10 +1,14 @@
 """Conversions to Paddle and PGL, which are imported on first use."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from . import _loader
 from ._arrays import Array
+from ._errors import Error
+from ._kinds import Edges, Layer
 
 if TYPE_CHECKING:
     from ._batch import Batch
@@ -21,6 +25,10 @@ class PaddleLayer(NamedTuple):
     """Of shape [edges, 1], for send_ue_recv."""
     loop_norm: Any = None
     """Of shape [num_dst, 1]."""
+    edge_time: Any = None
+    edge_type: Any = None
+    relations: "dict[str, PaddleLayer] | None" = None
+    """In a typed graph: the layer's edges by relation, with their features. All are between the batch's positions."""
 
     def aggregate(self, h: Any, reduce_op: str = "mean", edge_weight: Any = None) -> Any:
         """Reduces the rows of h along the edges: by send_u_recv, or with edge_weight by send_ue_recv.
@@ -37,8 +45,18 @@ class PaddleLayer(NamedTuple):
         return geometric.send_ue_recv(h, edge_weight, self.src, self.dst, "mul", reduce_op, self.num_dst)
 
 
+class PaddleNodes(NamedTuple):
+    """The tensors of a batch's `Nodes` of one type."""
+
+    positions: Any
+    rows: Any
+    features: Any = None
+    labels: Any = None
+    label_mask: Any = None
+
+
 class PaddleBatch(NamedTuple):
-    """A batch's tensors. What the dataset lacks is None."""
+    """A batch's tensors. What the dataset lacks is None, as are features and labels where there are several types."""
 
     sample_index: Any
     features: Any
@@ -47,40 +65,66 @@ class PaddleBatch(NamedTuple):
     label_mask: Any
     layers: list[PaddleLayer]
     """In the order that a model applies them."""
+    nodes: dict[str, PaddleNodes] | None = None
+    """In a typed graph: by node type."""
+    node_type: Any = None
+    pair_src: Any = None
+    pair_dst: Any = None
+    pair_label: Any = None
+    pair_edge_ids: Any = None
+    pair_type: Any = None
+    seed_time: Any = None
+    node_seed: Any = None
+
+    def merge(self, by_type: Mapping[str, Any]) -> Any:
+        """Returns a row for each position, given for each node type a row of one width for each of its nodes."""
+        import paddle
+
+        if self.nodes is None:
+            raise Error("the graph is not typed, so its features already have a row for each position")
+        wanted = {name: nodes.positions.shape[0] for name, nodes in self.nodes.items() if nodes.positions.shape[0]}
+        given = {name: rows.shape[0] for name, rows in by_type.items() if rows.shape[0]}
+        if given != wanted:
+            raise ValueError(f"the rows by type are {given}, but the batch's nodes are {wanted}")
+        positions = paddle.concat([self.nodes[name].positions for name in wanted])
+        return paddle.concat([by_type[name] for name in wanted]).gather(positions.argsort())
 
 
 def tensors(batch: "Batch", gcn_norm: bool) -> PaddleBatch:
     norm = batch.gcn_norm() if gcn_norm else None
-    layers = [
-        PaddleLayer(
-            _tensor(layer.src),
-            _tensor(layer.dst),
-            layer.num_dst,
-            None if batch.edge_features is None else _tensor(batch.edge_features[layer.edges]),
-            None if norm is None else _tensor(norm.edges[layer.edges, None]),
-            None if norm is None else _tensor(norm.loops[: layer.num_dst, None]),
-        )
-        for layer in batch.layers()
-    ]
-    arrays = batch.sample_index, batch.features, batch.labels, batch.label_mask
-    sample_index, features, labels, label_mask = map(_tensor, arrays)
-    return PaddleBatch(sample_index, features, labels, label_mask, layers)
+    fields: dict[str, Any] = dict.fromkeys(("features", "labels", "label_mask"))
+    fields |= {key: _loader.value(batch, key, _tensor) for key in batch if key in PaddleBatch._fields}
+    for arrays, layer in zip(fields["layers"], batch.layers(), strict=True):
+        if norm is not None:
+            arrays["edge_norm"] = _tensor(norm.edges[layer.edges, None])
+            arrays["loop_norm"] = _tensor(norm.loops[: layer.num_dst, None])
+        if "relations" in arrays:
+            arrays["relations"] = {name: PaddleLayer(**part) for name, part in arrays["relations"].items()}
+    fields["layers"] = [PaddleLayer(**arrays) for arrays in fields["layers"]]
+    if "nodes" in fields:
+        fields["nodes"] = {name: PaddleNodes(**arrays) for name, arrays in fields["nodes"].items()}
+    return PaddleBatch(**fields)
 
 
 def pgl_graphs(batch: "Batch") -> tuple[list[tuple[Any, int]], Any]:
-    import pgl
-
+    by_relation = {name: [_pgl_graph(edges, layer) for layer in edges.layers()] for name, edges in batch.edges.items()}
     graphs = []
-    for layer in batch.layers():
-        edges = _tensor(np.stack([layer.src, layer.dst], axis=1, dtype=np.int64))
-        features = None if batch.edge_features is None else {"features": _tensor(batch.edge_features[layer.edges])}
-        graphs.append((pgl.Graph(edges, num_nodes=layer.num_src, edge_feat=features), layer.num_dst))
+    for i, layer in enumerate(batch.layers()):
+        graph = {name: layers[i] for name, layers in by_relation.items()}
+        graphs.append((graph["edge"] if batch.edge_type is None else graph, layer.num_dst))
     return graphs, _tensor(batch.sample_index)
 
 
-def _tensor(values: Array | None) -> Any:
+def _pgl_graph(edges: Edges, layer: Layer) -> Any:
+    import pgl
+
+    ends = _tensor(np.stack([layer.src, layer.dst], axis=1, dtype=np.int64))
+    columns = {"features": edges.edge_features, "edge_time": edges.edge_time}
+    features = {name: _tensor(values[layer.edges]) for name, values in columns.items() if values is not None}
+    return pgl.Graph(ends, num_nodes=layer.num_src, edge_feat=features)
+
+
+def _tensor(values: Array) -> Any:
     import paddle
 
-    if values is None:
-        return None
     return paddle.to_tensor(values.astype(np.float32) if values.dtype == np.float64 else values)

@@ -4,21 +4,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array
-from ._columns import Columns
-from ._folder import Json
+from ._columns import plain
+from ._folder import Json, Table
 from ._ids import find
 
 
 class Part:
     """Places a part in the whole graph. Its owned nodes have the first local indexes, and its halo the rest."""
 
-    def __init__(self, described: Json, columns: Columns) -> None:
+    def __init__(self, described: Json, nodes: Table) -> None:
         self.number: int = described["number"]
         self.num_parts: int = described["parts"]
         self.nodes_per_hop: list[int] = list(described["nodes_per_hop"])
         """The number of owned nodes, then that of each hop of the halo."""
         self.num_global_nodes: int = described["global_nodes"]
-        self._columns = columns
+        self._nodes = nodes
 
     def __repr__(self) -> str:
         return f"Part({self.number} of {self.num_parts}, nodes_per_hop={self.nodes_per_hop})"
@@ -30,12 +30,12 @@ class Part:
     @property
     def global_index(self) -> Array:
         """The whole graph's index for each local one."""
-        return self._columns.of_nodes("global_index")
+        return plain(self._nodes, "global_index")
 
     @property
     def owner(self) -> Array:
         """The part that owns each local node."""
-        return self._columns.of_nodes("owner")
+        return plain(self._nodes, "owner")
 
     def local_index(self, global_indexes: ArrayLike) -> Array:
         """Returns the local index for each of the whole graph's, and raises KeyError for a node that is not here."""

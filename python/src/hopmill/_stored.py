@@ -7,8 +7,9 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from ._batch import Batch, batch_at
+from ._batch import Batch
 from ._columns import Columns
+from ._decode import batch_at
 from ._folder import Folder, Json, read_row_group
 from ._prefetch import ahead
 
@@ -51,7 +52,7 @@ class Batches:
             return [(record, row) for row in step[1]]
 
         # Features are gathered a batch at a time: those of a whole row group can be hundreds of times its size.
-        gathers = self._columns.width or self._columns.edge_width
+        gathers = self._columns.has_features
         plan = self._plan(slot % self._count for slot in self._slots)
         with closing(ahead(read, plan, self._prefetch)) as groups:
             yield from ahead(self._batch, itertools.chain.from_iterable(groups), self._prefetch if gathers else 0)

@@ -15,8 +15,9 @@ from typing import Any
 import pyarrow as pa
 
 from . import _dataset
-from ._batch import Batch, batch_at
+from ._batch import Batch
 from ._columns import Columns
+from ._decode import batch_at
 from ._errors import Error, check_at_least
 from ._folder import check_version
 from ._prefetch import ahead
@@ -48,6 +49,8 @@ def stream(
     "--replace" or "--partition=parts/". Ranks share each epoch as in `Dataset.batches`. A run resumes at start_batch of
     start_epoch, and still ends before epoch number `epochs`. command is the program: by default HOPMILL_BIN, or else
     hopmill on the PATH.
+
+    A graph with links gives batches of links, from the splits of its edges, unless flags has --seeds.
     """
     check_share(rank, ranks, start_batch)
     check_at_least(0, start_epoch=start_epoch, prefetch=prefetch)
@@ -55,7 +58,8 @@ def stream(
         raise TypeError(f"flags is the one string {flags!r}, but must be a sequence of them")
     dataset = _dataset.open(graph)
     dataset._prepared("graph")
-    if split is None and dataset.splits and not any(flag.startswith("--seeds") for flag in flags):
+    own_seeds = any(flag.startswith("--seeds") for flag in flags)
+    if split is None and not own_seeds and dataset.splits:
         split = dataset._split(None).name
     options = {
         "graph": os.fspath(graph),
@@ -72,7 +76,8 @@ def stream(
         "start-batch": start_batch,
     }
     named = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    return Stream([_find(command), "sample", *named, *flags], dataset._columns, prefetch)
+    columns = Columns(dataset._folder, dataset.manifest, links=False) if own_seeds else dataset._columns
+    return Stream([_find(command), "sample", *named, *flags], columns, prefetch)
 
 
 def _find(command: str | os.PathLike[str] | None) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ._arrays import Array, for_tensor
 from ._errors import Error
+from ._kinds import Edges, Nodes
 
 if TYPE_CHECKING:
     from ._batch import Batch
@@ -17,46 +18,91 @@ def pyg_data(batch: "Batch") -> Any:
             "a PyG Data merges the hops into one graph, but under --expand all each layer has its own edges "
             "(sample with --expand frontier, or use batch.layers())"
         )
-    from torch_geometric.data import Data
+    from torch_geometric.data import Data, HeteroData
 
-    return Data(
-        x=_tensor(batch.features),
-        edge_index=_tensor(np.stack([batch.edge_src, batch.edge_dst], dtype=np.int64)),
-        edge_attr=_tensor(batch.edge_features),
-        y=_tensor(batch.labels),
-        label_mask=_tensor(batch.label_mask),
-        n_id=_tensor(batch.sample_index),
-        e_id=_tensor(batch.edge_ids),
-        num_nodes=len(batch.sample_index),
-        batch_size=batch.num_seeds,
-        num_sampled_nodes=list(batch.nodes_per_hop),
-        num_sampled_edges=list(batch.edges_per_hop),
+    places = batch.position_in_type
+    by_type = {name: _pyg_nodes(batch, nodes) for name, nodes in batch.nodes.items()}
+    by_relation = {
+        _triple(edges): _pyg_edges(edges, places) | _pyg_pairs(batch, edges, number, places)
+        for number, edges in enumerate(batch.edges.values())
+    }
+    if batch.node_type is None:
+        return Data(**by_type["node"], **by_relation["node", "edge", "node"])
+    return HeteroData({**by_type, **by_relation})
+
+
+def _pyg_nodes(batch: "Batch", nodes: Nodes) -> dict[str, Any]:
+    node_seed = None if batch.node_seed is None else batch.node_seed[nodes.positions].astype(np.int64)
+    store = _tensors(x=nodes.features, n_id=nodes.rows, batch=node_seed)
+    store |= {"num_nodes": len(nodes.rows), "num_sampled_nodes": list(nodes.nodes_per_hop)}
+    if nodes.num_seeds:
+        store |= _tensors(y=nodes.labels, label_mask=nodes.label_mask, seed_time=batch.seed_time)
+        store["batch_size"] = nodes.num_seeds
+    return store
+
+
+def _pyg_edges(edges: Edges, places: Array) -> dict[str, Any]:
+    ends = places[np.stack([edges.edge_src, edges.edge_dst])]
+    store = _tensors(edge_index=ends, edge_attr=edges.edge_features, e_id=edges.edge_ids, edge_time=edges.edge_time)
+    return store | {"num_sampled_edges": list(edges.edges_per_hop)}
+
+
+def _pyg_pairs(batch: "Batch", edges: Edges, number: int, places: Array) -> dict[str, Any]:
+    if batch.pair_src is None or batch.pair_dst is None or batch.pair_label is None or not edges.relation.links:
+        return {}
+    own = slice(None) if batch.pair_type is None else batch.pair_type == number
+    src, dst = batch.pair_src[own], batch.pair_dst[own]
+    return _tensors(
+        edge_label_index=places[np.stack([src, dst])],
+        edge_label=batch.pair_label[own],
+        edge_label_time=None if batch.seed_time is None else batch.seed_time[src],
     )
 
 
 def dgl_blocks(batch: "Batch") -> list[Any]:
-    import dgl
-
-    def put(frame: Any, name: str, values: Array | None, part: slice = slice(None)) -> None:
-        if values is not None:
-            frame[name] = _tensor(values[part])
-
-    blocks = []
-    for layer in batch.layers():
-        ends = _tensor(layer.src.astype(np.int64)), _tensor(layer.dst.astype(np.int64))
-        block = dgl.create_block(ends, num_src_nodes=layer.num_src, num_dst_nodes=layer.num_dst)
-        put(block.srcdata, dgl.NID, batch.sample_index, slice(layer.num_src))
-        put(block.dstdata, dgl.NID, batch.sample_index, slice(layer.num_dst))
-        put(block.edata, dgl.EID, batch.edge_ids, layer.edges)
-        put(block.edata, "features", batch.edge_features, layer.edges)
-        blocks.append(block)
-    put(blocks[0].srcdata, "features", batch.features)
-    put(blocks[-1].dstdata, "labels", batch.labels)
-    put(blocks[-1].dstdata, "label_mask", batch.label_mask)
+    places, hops = batch.position_in_type, len(batch.edges_per_hop)
+    blocks = [_dgl_block(batch, places, i, hops - i) for i in range(hops)]
+    for name, nodes in batch.nodes.items():
+        node_seed = None if batch.node_seed is None else batch.node_seed[nodes.positions]
+        seed_time = None if batch.seed_time is None else batch.seed_time[nodes.positions[: nodes.num_seeds]]
+        blocks[0].srcnodes[_dgl_name(batch, name)].data.update(_tensors(features=nodes.features, node_seed=node_seed))
+        of_seeds = _tensors(labels=nodes.labels, label_mask=nodes.label_mask, seed_time=seed_time)
+        blocks[-1].dstnodes[_dgl_name(batch, name)].data.update(of_seeds)
     return blocks
 
 
-def _tensor(values: Array | None) -> Any:
+def _dgl_block(batch: "Batch", places: Array, number: int, hop: int) -> Any:
+    import dgl
+
+    nodes = {_dgl_name(batch, name): nodes for name, nodes in batch.nodes.items()}
+    edges = {("_N", "_E", "_N") if batch.edge_type is None else _triple(e): e for e in batch.edges.values()}
+    layers = {triple: of.layers()[number] for triple, of in edges.items()}
+    num_src, num_dst = ({name: sum(of.nodes_per_hop[:end]) for name, of in nodes.items()} for end in (hop + 1, hop))
+    ends = {triple: (_tensor(places[layer.src]), _tensor(places[layer.dst])) for triple, layer in layers.items()}
+    block = dgl.create_block(ends, num_src_nodes=num_src, num_dst_nodes=num_dst)
+    for name, of_type in nodes.items():
+        block.srcnodes[name].data[dgl.NID] = _tensor(of_type.rows[: num_src[name]])
+        block.dstnodes[name].data[dgl.NID] = _tensor(of_type.rows[: num_dst[name]])
+    for triple, of in edges.items():
+        columns = {dgl.EID: of.edge_ids, "features": of.edge_features, "edge_time": of.edge_time}
+        part = layers[triple].edges
+        block.edges[triple].data.update({name: _tensor(v[part]) for name, v in columns.items() if v is not None})
+    return block
+
+
+def _dgl_name(batch: "Batch", node_type: str) -> str:
+    return "_N" if batch.node_type is None else node_type
+
+
+def _triple(edges: Edges) -> tuple[str, str, str]:
+    return edges.relation.src, edges.relation.name, edges.relation.dst
+
+
+def _tensors(**arrays: Array | None) -> dict[str, Any]:
+    return {name: _tensor(values) for name, values in arrays.items() if values is not None}
+
+
+def _tensor(values: Array) -> Any:
     import torch
 
-    return None if values is None else torch.from_numpy(for_tensor(values))
+    return torch.from_numpy(for_tensor(values))

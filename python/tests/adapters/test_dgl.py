@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import hopmill
+from shop import RELATIONS, SIZES
 from support import NODES, WIDTH
 
 pytestmark = pytest.mark.filterwarnings("error:The given NumPy array is not writable")
@@ -59,3 +60,22 @@ def test_graphsage_on_parts_matches_their_subgraph(tables, whole):
         for conv, block in zip(convs, batch.to_dgl(), strict=True):
             h, want = conv(block, h), conv(subgraph, want)
         torch.testing.assert_close(h, want[: batch.num_seeds], rtol=0, atol=1e-5)
+
+
+def test_typed_blocks_equal_the_neighbor_samplers(shop):
+    graph = dgl.heterograph({triple: tuple(map(torch.tensor, shop.ends[triple[1]])) for triple in RELATIONS}, SIZES)
+    sampler = dgl.dataloading.NeighborSampler([-1, -1], fused=False)
+    for batch in hopmill.open(shop.sample(expand="all")).batches():
+        got = batch.to_dgl()
+        seeds = {name: torch.tensor(nodes.rows[: nodes.num_seeds]) for name, nodes in batch.nodes.items()}
+        for a, b in zip(got, sampler.sample_blocks(graph, seeds)[2], strict=True):
+            assert [contents(a[triple]) for triple in RELATIONS] == [contents(b[triple]) for triple in RELATIONS]
+        users = got[0].srcnodes["user"].data
+        assert users["features"].tolist() == shop.features["user"][users[dgl.NID].numpy()].tolist()
+        assert got[-1].dstnodes["user"].data["labels"].tolist() == shop.labels[seeds["user"].numpy()].tolist()
+
+
+def test_times(tables):
+    first, last = hopmill.open(tables.timed()).batches()[0].to_dgl()
+    assert first.edata["edge_time"].tolist() == tables.times[first.edata[dgl.EID]].tolist()
+    assert (first.edata["edge_time"] < last.dstdata["seed_time"][first.srcdata["node_seed"][first.edges()[0]]]).all()

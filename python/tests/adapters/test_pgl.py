@@ -4,9 +4,11 @@ import numpy as np
 import paddle
 import pgl
 import pytest
+from numpy.testing import assert_array_equal
 from pgl.sampling import NeighborSampler
 
 import hopmill
+from shop import OFFSETS, RELATIONS, SIZES
 from support import EDGES, NODES, WIDTH
 
 
@@ -43,3 +45,28 @@ def test_graphsage_matches_the_whole_graph(tables, whole, expand):
         for conv, (graph, size) in zip(convs, batch.to_pgl()[0], strict=True):
             h = conv(graph, (h, h[:size]))
         np.testing.assert_allclose(h.numpy(), want.numpy()[batch.seed_index], rtol=0, atol=1e-5)
+
+
+def test_rgcn_matches_the_whole_graph(shop):
+    paddle.seed(0)
+    size, names = sum(SIZES.values()), [name for _, name, _ in RELATIONS]
+    ends = {name: np.stack(shop.ends[name], 1) + [OFFSETS[src], OFFSETS[dst]] for src, name, dst in RELATIONS}
+    whole = {name: pgl.Graph(edges, num_nodes=size).tensor() for name, edges in ends.items()}
+    convs, inputs = [pgl.nn.RGCNConv(4, 4, names) for _ in range(2)], paddle.randn([size, 4])
+    want = convs[1](whole, convs[0](whole, inputs))
+    for batch in hopmill.open(shop.sample()).batches():
+        layers, sample_index = batch.to_pgl()
+        h = inputs.gather(sample_index)
+        for conv, (graphs, num_dst) in zip(convs, layers, strict=True):
+            h = conv(graphs, h)[:num_dst]
+        np.testing.assert_allclose(h.numpy(), want.numpy()[batch.seed_index], rtol=0, atol=1e-5)
+        assert_array_equal(layers[0][0]["rev_buys"].edge_feat["features"], batch.edges["rev_buys"].edge_features)
+
+
+def test_a_relation_without_edges(shop):
+    batch = hopmill.open(shop.sample(time=True)).batches()[0]
+    graphs, _ = batch.to_pgl()[0][-1]
+    assert graphs["buys"].edges.shape == [0, 2]  # the seeds are users
+    assert_array_equal(graphs["follows"].edge_feat["edge_time"], batch.edge_time[: len(graphs["follows"].edges)])
+    h = paddle.ones([int(graphs["buys"].num_nodes), 4])
+    print(pgl.nn.RGCNConv(4, 4, list(graphs))(graphs, h).shape, h.shape)

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 import torch
-from torch_geometric.data import Data
+from torch_geometric.data import Data, HeteroData
 from torch_geometric.loader import NeighborLoader
 from torch_geometric.nn import GCNConv, GraphSAGE
 
 import hopmill
+from shop import RELATIONS, SIZES
 from support import BATCH_SIZE, WIDTH, assert_loaded
 
 pytestmark = pytest.mark.filterwarnings("error:The given NumPy array is not writable")
@@ -85,3 +86,50 @@ def test_data_loader_shuffles_and_converts_in_its_workers(tables, stored):
     loader = torch.utils.data.DataLoader(batches, None, shuffle=True, num_workers=2, collate_fn=hopmill.Batch.to_pyg)
     seeds = torch.cat([data.n_id[: data.batch_size] for data in loader])
     assert sorted(seeds.tolist()) == np.flatnonzero(tables.split == "train").tolist()
+
+
+def test_hetero_data_equals_the_neighbor_loaders(shop):
+    graph = HeteroData({name: {"num_nodes": size} for name, size in SIZES.items()})
+    for name, features in shop.features.items():
+        graph[name].x = torch.tensor(features)
+    for triple in RELATIONS:
+        graph[triple].edge_index = torch.tensor(np.stack(shop.ends[triple[1]]))
+    for batch in hopmill.stream(shop.prepare(), [-1, -1], batch_size=4, flags=[f"--seeds={shop.seeds}"]):
+        got = batch.to_pyg()
+        users = got["user"].n_id[: got["user"].batch_size]
+        (want,) = NeighborLoader(graph, [-1, -1], input_nodes=("user", users), batch_size=4)
+        assert got.validate() and got.collect("batch_size") == want.collect("batch_size")
+        assert got["user"].y.tolist() == shop.labels[users].tolist()
+        assert got.num_sampled_nodes_dict == want.num_sampled_nodes_dict
+        assert got.num_sampled_edges_dict == want.num_sampled_edges_dict
+        torch.testing.assert_close(got.x_dict, {name: x[got[name].n_id] for name, x in graph.x_dict.items()})
+        for triple in RELATIONS:
+            edges = got[triple]
+            assert sorted(edges.e_id.tolist()) == sorted(want[triple].e_id.tolist())
+            ends = torch.stack([got[triple[0]].n_id[edges.edge_index[0]], got[triple[2]].n_id[edges.edge_index[1]]])
+            torch.testing.assert_close(ends, graph[triple].edge_index[:, edges.e_id])
+
+
+def test_typed_links_with_time(shop):
+    for batch in hopmill.open(shop.sample(links=True, time=True)).batches():
+        data, edge_ids = batch.to_pyg(), batch.pair_edge_ids[batch.pair_label == 1]
+        assert list(data.edge_label_dict) == [("user", "buys", "item")]
+        buys = data["buys"]
+        users, items = buys.edge_label_index[:, buys.edge_label == 1]
+        assert data["user"].n_id[users].tolist() == shop.ends["buys"][0][edge_ids].tolist()
+        assert data["item"].n_id[items].tolist() == shop.ends["buys"][1][edge_ids].tolist()
+        times = shop.times["buys"][edge_ids].tolist()
+        assert buys.edge_label_time[: len(times)].tolist() == times
+        assert data["item"].seed_time[data["item"].batch[items]].tolist() == times
+        assert buys.edge_time.tolist() == shop.times["buys"][buys.e_id.numpy()].tolist()
+        assert buys.edge_attr.tolist() == shop.edge_features["buys"][buys.e_id.numpy()].tolist()
+
+
+def test_links_and_time_without_types(tables):
+    batch = hopmill.open(tables.links()).batches()[0]
+    data = batch.to_pyg()
+    assert tables.ids[data.n_id[data.edge_label_index]].tolist() == np.stack(batch.pair_ids()).tolist()
+    assert data.edge_label.tolist() == batch.pair_label.tolist()
+    data = hopmill.open(tables.timed()).batches()[0].to_pyg()
+    assert data.edge_time.tolist() == tables.times[data.e_id].tolist()
+    assert (data.edge_time < data.seed_time[data.batch[data.edge_index[0]]]).all()

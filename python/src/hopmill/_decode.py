@@ -1,0 +1,77 @@
+"""From a row of the table `batches` to a Batch."""
+
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, Arrays
+from ._batch import Batch
+from ._columns import Columns
+from ._kinds import Edges, Nodes, grouped
+
+_LISTS = {
+    *("sample_index", "edge_src", "edge_dst", "nodes_per_hop", "edges_per_hop", "edge_id", "features", "edge_features"),
+    *("node_type", "edge_type", "seed_time", "edge_time", "node_seed"),
+    *("pair_src", "pair_dst", "pair_label", "pair_edge_id", "pair_type"),
+}
+
+
+def batch_at(record: Any, row: int, expand: str, columns: Columns) -> Batch:
+    """Returns a row of an Arrow record of batches. Features that are not in the record are gathered."""
+    cells = {name: column[row] for name, column in zip(record.schema.names, record.columns, strict=True)}
+    lists = {name: np.asarray(cell.values.to_numpy()) for name, cell in cells.items() if name in _LISTS}
+    pair_label = lists.get("pair_label")
+    return Batch(
+        split=cells["split"].as_py(),
+        epoch=cells["epoch"].as_py(),
+        batch=cells["batch"].as_py(),
+        expand=expand,
+        sample_index=lists["sample_index"],
+        edge_src=lists["edge_src"],
+        edge_dst=lists["edge_dst"],
+        nodes_per_hop=lists["nodes_per_hop"].tolist(),
+        edges_per_hop=lists["edges_per_hop"].tolist(),
+        edge_ids=lists.get("edge_id"),
+        node_type=lists.get("node_type"),
+        edge_type=lists.get("edge_type"),
+        pair_src=lists.get("pair_src"),
+        pair_dst=lists.get("pair_dst"),
+        pair_label=None if pair_label is None else pair_label.astype(np.float32),
+        pair_edge_ids=lists.get("pair_edge_id"),
+        pair_type=lists.get("pair_type"),
+        seed_time=lists.get("seed_time"),
+        edge_time=lists.get("edge_time"),
+        node_seed=lists.get("node_seed"),
+        nodes=_nodes(lists, columns),
+        edges=_edges(lists, columns, expand),
+    )
+
+
+def _nodes(lists: Arrays, columns: Columns) -> dict[str, Nodes]:
+    index, per_hop = lists["sample_index"], lists["nodes_per_hop"].tolist()
+    several = len(columns.types) > 1
+    groups = grouped(lists["node_type"], len(columns.types), per_hop) if several else [(np.arange(len(index)), per_hop)]
+    nodes = {}
+    for kind, (positions, counts) in zip(columns.types.values(), groups, strict=True):
+        rows = index[positions] - kind.offset if several else index
+        features: Array | None
+        if "features" in lists:
+            features = lists["features"].reshape(len(rows), kind.num_features)
+        else:
+            features = None if (table := kind.features) is None else table.take(rows, axis=0)
+        nodes[kind.name] = Nodes(kind, positions, rows, counts, features)
+    return nodes
+
+
+def _edges(lists: Arrays, columns: Columns, expand: str) -> dict[str, Edges]:
+    per_hop, nodes_per_hop = lists["edges_per_hop"].tolist(), lists["nodes_per_hop"].tolist()
+    count = len(columns.relations)
+    groups: list[Any] = grouped(lists["edge_type"], count, per_hop) if count > 1 else [(slice(None), per_hop)] * count
+    edges = {}
+    for kind, (places, counts) in zip(columns.relations.values(), groups, strict=True):
+        ids, times = (lists[name][places] if name in lists else None for name in ("edge_id", "edge_time"))
+        inline = lists.get("edge_features")
+        features = kind._features_of(ids) if inline is None else inline.reshape(-1, kind.num_features)
+        src, dst = lists["edge_src"][places], lists["edge_dst"][places]
+        edges[kind.name] = Edges(kind, src, dst, counts, ids, times, features, nodes_per_hop, expand)
+    return edges

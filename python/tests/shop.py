@@ -1,0 +1,76 @@
+"""A small typed graph with known values, and its datasets with and without links and time."""
+
+import json
+
+import numpy as np
+
+from support import run, write
+
+SIZES = {"item": 30, "tag": 4, "user": 40}
+OFFSETS = {"item": 0, "tag": 30, "user": 34}
+RELATIONS = [
+    ("user", "buys", "item"),
+    ("user", "follows", "user"),
+    ("tag", "marks", "item"),
+    ("item", "rev_buys", "user"),
+]
+
+
+class Shop:
+    """Users have strings for ids, features and labels; items have integers and features; tags have neither.
+
+    Its arrays are in the order of each type's indexes, and the ends of its edges count within their type.
+    """
+
+    def __init__(self, folder):
+        random = np.random.default_rng(3)
+        self.folder, self._made = folder, {}
+        users = np.array([f"u{i:02}" for i in range(SIZES["user"])], object)
+        self.ids = {"item": np.arange(SIZES["item"]) * 3, "tag": np.arange(SIZES["tag"]), "user": users}
+        widths = {"item": 2, "user": 3}
+        self.features = {name: random.normal(size=(SIZES[name], w)).astype(np.float32) for name, w in widths.items()}
+        self.labels = random.integers(0, 2, SIZES["user"])
+        write(folder / "item.parquet", id=self.ids["item"], x=list(self.features["item"]))
+        kinds = [["new", "old"][label] for label in self.labels]
+        write(folder / "user.parquet", id=users, x=list(self.features["user"]), kind=kinds)
+        self.ends, self.times, self.edge_features = {}, {}, {}
+        for (src, name, dst), rows in zip(RELATIONS, (120, 60, 20), strict=False):
+            self.ends[name] = random.permutation(rows) % SIZES[src], random.integers(0, SIZES[dst], rows)
+            self.times[name] = random.integers(0, 100, rows)
+            self.edge_features[name] = random.normal(size=(rows, 2)).astype(np.float32)
+            write(
+                folder / f"{name}.parquet",
+                src=self.ids[src][self.ends[name][0]],
+                dst=self.ids[dst][self.ends[name][1]],
+                time=self.times[name],
+                e=list(self.edge_features[name]),
+                split=[["train", "train", "valid", "test"][row % 4] for row in range(rows)],
+            )
+        self.ends["rev_buys"], self.times["rev_buys"] = self.ends["buys"][::-1], self.times["buys"]
+        self.edge_features = {name: self.edge_features[name.removeprefix("rev_")] for name in ("buys", "rev_buys")}
+        self.seeds = write(folder / "seeds.parquet", id=np.tile(users[:10], 2), time=np.repeat([50, 90], 10))
+
+    def sample(self, *, links=False, time=False, expand="frontier"):
+        """Returns batches of 16 seeds or links, with all their neighbors to two hops."""
+        return self._make("sample", links, time, {"fanout": [-1, -1], "batch-size": 16, "expand": expand})
+
+    def prepare(self, *, links=False, time=False):
+        return self._make("prepare", links, time, {})
+
+    def _make(self, command, links, time, options):
+        key = f"{command}-{links}-{time}-{options.get('expand')}"
+        if key not in self._made:
+            edges = [
+                {"path": f"{name}.parquet", "relation": name, "src-type": src, "dst-type": dst}
+                | ({"time": "time"} if time else {})
+                for src, name, dst in RELATIONS[:3]
+            ]
+            edges[0] |= {"reverse": True, "edge-features": "e"} | ({"edge-split-column": "split"} if links else {})
+            nodes = [{"path": f"{name}.parquet", "node-type": name, "features": "x"} for name in ("item", "user")]
+            nodes[1]["label"] = "kind"
+            job = {"command": command, "edges": edges, "nodes": nodes, "out": key, **options}
+            job |= {"seeds": self.seeds.name} if time and not links else {}
+            (self.folder / f"{key}.yaml").write_text(json.dumps(job))
+            run("run", self.folder / f"{key}.yaml")
+            self._made[key] = self.folder / key
+        return self._made[key]
