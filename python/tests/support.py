@@ -98,7 +98,7 @@ class Tables:
     def sample(self, *flags, batch_size=BATCH_SIZE):
         return self._make("sample", f"--batch-size={batch_size}", *flags)
 
-    def partition(self, *flags, edge_features=True):
+    def cut(self, *flags, edge_features=True):
         return self._make("partition", *flags, edge_features=edge_features)
 
     def whole_neighborhoods(self, expand, hops):

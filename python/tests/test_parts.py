@@ -11,7 +11,7 @@ PARTS = 3
 
 @pytest.fixture(scope="module")
 def cut(tables):
-    return hopmill.open(tables.partition(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train"))
+    return hopmill.open(tables.cut(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train"))
 
 
 def test_parts_hold_their_share_of_the_graph(tables, cut):
@@ -41,7 +41,7 @@ def test_a_part_streams_the_whole_graphs_batches(tables, cut, tmp_path):
     graph = cut.open_part(1)
     seeds = write(tmp_path / "seeds.parquet", id=graph.ids_of(graph.seeds())[::-1])
     flags = [f"--seeds={seeds}", "--shuffle=false"]
-    folder = tables.partition(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train") / "parts/part-00001"
+    folder = tables.cut(f"--parts={PARTS}", "--halo=2", "--balance=nodes,train") / "parts/part-00001"
     local, whole = (list(hopmill.stream(g, [-1, -1], batch_size=8, flags=flags)) for g in (folder, tables.prepare()))
     assert len(local) > 1
     for got, want in zip(local, whole, strict=True):
@@ -68,7 +68,7 @@ def test_what_is_not_there_is_named(tables, cut):
     with pytest.raises(hopmill.Error, match="no part 3; it has 3"):
         cut.open_part(PARTS)
     with pytest.raises(hopmill.Error, match="--halo"):
-        hopmill.open(tables.partition("--parts=2", edge_features=False)).open_part(0)
+        hopmill.open(tables.cut("--parts=2", edge_features=False)).open_part(0)
     with pytest.raises(hopmill.Error, match="is a partition"):
         cut.batches()
     with pytest.raises(hopmill.Error, match="is a partition"):

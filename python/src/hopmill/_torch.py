@@ -28,7 +28,7 @@ def pyg_data(batch: "Batch") -> Any:
     }
     if batch.node_type is None:
         return Data(**by_type["node"], **by_relation["node", "edge", "node"])
-    return HeteroData({**by_type, **by_relation})
+    return HeteroData(by_type | by_relation)
 
 
 def _pyg_nodes(batch: "Batch", nodes: Nodes) -> dict[str, Any]:

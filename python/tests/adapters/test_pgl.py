@@ -69,4 +69,4 @@ def test_a_relation_without_edges(shop):
     assert graphs["buys"].edges.shape == [0, 2]  # the seeds are users
     assert_array_equal(graphs["follows"].edge_feat["edge_time"], batch.edge_time[: len(graphs["follows"].edges)])
     h = paddle.ones([int(graphs["buys"].num_nodes), 4])
-    print(pgl.nn.RGCNConv(4, 4, list(graphs))(graphs, h).shape, h.shape)
+    assert pgl.nn.RGCNConv(4, 4, list(graphs))(graphs, h).shape == h.shape
