@@ -69,6 +69,7 @@ const (
 	bytesANode      = 16
 	bytesAStoredRow = 16
 	bytesAShardEdge = 8
+	bytesAPair      = 20
 )
 
 func (j Job) estimate(ctx context.Context, p *Plan) error {
@@ -116,7 +117,8 @@ func (j Job) estimateBatches(ctx context.Context, g guess, p *Plan) (bytes float
 	}
 	hops := estimate.Hops{Seeds: (train*epochs + others) / batches, Fanout: s.Fanout, ExpandAll: s.Expand == sample.ExpandAll, Disjoint: g.timed}
 	if hops.ByDegree = g.links > 0 && len(j.Seeds.Tables) == 0; hops.ByDegree {
-		hops.Seeds *= 2 + float64(*cmp.Or(s.Negatives.Count, new(1)))
+		pairs := hops.Seeds * (1 + float64(*cmp.Or(s.Negatives.Count, new(1))))
+		hops.Seeds, bytes = hops.Seeds+pairs, batches*pairs*bytesAPair
 	}
 	nodes, edges := g.Batch(hops)
 	perNode, perEdge := 8.0, 8.0
@@ -130,7 +132,7 @@ func (j Job) estimateBatches(ctx context.Context, g guess, p *Plan) (bytes float
 		nodes, edges, perNode, perEdge = nodes/2, edges/2, perNode+4, perEdge+8
 	}
 	p.Batches, p.SampledEdges = whole(batches), whole(batches*edges)
-	return batches * (nodes*perNode + edges*perEdge), nil
+	return bytes + batches*(nodes*perNode+edges*perEdge), nil
 }
 
 // usualTrainShare stands in where only a column tells the splits.
