@@ -134,9 +134,10 @@ func (k task) allowed(node int64, relation int32, before int64) (ids []int64) {
 			ids = append(ids, int64(id))
 		}
 	}
-	if k.pick == sample.Latest {
+	switch k.pick {
+	case sample.Latest:
 		slices.Reverse(ids)
-	} else if k.pick == sample.Heaviest {
+	case sample.Heaviest:
 		slices.SortStableFunc(ids, func(a, b int64) int { return cmp.Compare(k.edges[b].weight, k.edges[a].weight) })
 	}
 	return ids
