@@ -81,6 +81,7 @@ func TestEveryJobIsAPortablePipeline(t *testing.T) {
 			testutil.NoError(t, err)
 			checkWiring(t, model.Components)
 			checkFlattens(t, model.Components)
+			checkPaths(t, model.Components)
 			checkDecodes(t, model.Components)
 		})
 	}
@@ -125,6 +126,38 @@ func checkFlattens(t *testing.T, c *pipepb.Components) {
 				t.Errorf("%s shares an input (use flow.Flatten)", transform.UniqueName)
 			}
 		}
+	}
+}
+
+// checkPaths counts the paths through a pipeline. Flink's optimizer walks each of them before a job starts.
+func checkPaths(t *testing.T, c *pipepb.Components) {
+	var leaves []*pipepb.PTransform
+	producers, known := map[string]*pipepb.PTransform{}, map[*pipepb.PTransform]float64{}
+	for _, transform := range c.Transforms {
+		if len(transform.Subtransforms) == 0 {
+			leaves = append(leaves, transform)
+			for _, id := range transform.Outputs {
+				producers[id] = transform
+			}
+		}
+	}
+	var pathsTo func(*pipepb.PTransform) float64
+	pathsTo = func(transform *pipepb.PTransform) float64 {
+		if known[transform] == 0 {
+			paths := 0.0
+			for _, id := range transform.Inputs {
+				paths += pathsTo(producers[id])
+			}
+			known[transform] = max(paths, 1)
+		}
+		return known[transform]
+	}
+	most := 0.0
+	for _, transform := range leaves {
+		most = max(most, pathsTo(transform))
+	}
+	if most > 2e7 {
+		t.Errorf("%.3g paths lead to one transform", most)
 	}
 }
 

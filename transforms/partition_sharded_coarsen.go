@@ -68,11 +68,14 @@ func (clusterNodes) Run(t *flow.Task) error {
 
 // contractLists finds a shard's edges between groups, if there are groups.
 type contractLists struct {
-	// InBuckets deals them out to as many buckets as there are shards.
+	// InBuckets deals them out to as many buckets as there are shards. Without it, the parts and groups go with them.
 	InBuckets bool
 }
 
 func (c contractLists) Run(t *flow.Task) error {
+	if !c.InBuckets {
+		relay(t, kindAllParts, kindGroups)
+	}
 	groups, buckets := groupsOf(t), 1
 	if groups.Len == 0 {
 		return nil

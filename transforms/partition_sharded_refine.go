@@ -30,35 +30,45 @@ func emitAllParts(t *flow.Task, part []int32) {
 func allPartsOf(t *flow.Task) []int32 { return arr.Values[int32](t.Side(kindAllParts)[0].Get("part")) }
 
 // refine improves a block of kindAllParts. The last round moves nothing: it only scores the one before.
-func (s shardedStages) refine(parts beam.PCollection) beam.PCollection {
-	var (
-		best []beam.PCollection
-		last flow.Output
-	)
+//
+// Each stage takes from the one before it alone, and by one PCollection, since Flink walks every path through a pipeline.
+func (s shardedStages) refine(state beam.PCollection) beam.PCollection {
 	for round := range outofcore.Rounds + 1 {
-		proposals := s.Each(proposeMoves{round}, s.lists, s.sharding, parts).Only(kindProposals)
-		sides := append([]beam.PCollection{s.loads, parts, proposals}, best...)
+		proposed := s.Each(proposeMoves{round}, s.lists, s.sharding, state).Only(kindProposals, kindAllParts, kindBest)
+		sides := []beam.PCollection{s.loads, proposed}
 		if round == outofcore.Rounds {
 			sides = append(sides, s.sketches)
 		}
-		last = s.Each(approveMoves{Round: round}, s.sharding, sides...)
-		if parts = last.Only(kindAllParts); round < outofcore.Rounds {
-			best = []beam.PCollection{last.Only(kindBest)}
-		}
+		state = s.Each(approveMoves{Round: round}, s.sharding, sides...).Only(kindAllParts, kindBest, kindGroups)
 	}
 	for pass := range outofcore.Bands {
-		band := last.Only(kindGroups)
-		edges := s.Each(contractLists{}, s.lists, band).Only(kindCoarse)
-		last = s.Each(polishBand{Pass: pass}, s.sharding, s.loads, s.sketches, parts, band, edges)
-		parts = last.Only(kindAllParts)
+		contracted := s.Each(contractLists{}, s.lists, state).Only(kindCoarse, kindAllParts, kindGroups)
+		state = s.Each(polishBand{Pass: pass}, s.sharding, s.loads, s.sketches, contracted).Only(kindAllParts, kindGroups)
 	}
-	return parts
+	return state
+}
+
+// relay has the task of the first shard hand these side blocks, whose columns are int32, on to the next stage.
+func relay(t *flow.Task, kinds ...flow.Kind) {
+	if t.Block().Key != 0 {
+		return
+	}
+	for _, kind := range kinds {
+		for _, b := range t.Side(kind) {
+			b.Columns = slices.Clone(b.Columns)
+			for i, c := range b.Columns {
+				b.Columns[i].Array = arr.Of(slices.Clone(arr.Values[int32](c.Array)))
+			}
+			t.Emit(b)
+		}
+	}
 }
 
 // proposeMoves rates the parts for the nodes of a shard.
 type proposeMoves struct{ Round int }
 
 func (p proposeMoves) Run(t *flow.Task) error {
+	relay(t, kindAllParts, kindBest)
 	wishes := shardingOf(t).Problem.Propose(listsOf(t.Block()), allPartsOf(t), p.Round)
 	t.Emit(flow.Block{Kind: kindProposals, Key: t.Block().Key, Meta: flow.JSON(wishes.Cut), Columns: columns.Of("to", arr.Of(wishes.To)).
 		With("home", arr.Of(wishes.Home)).With("away", arr.Of(wishes.Away))})

@@ -30,6 +30,7 @@ var jobs = []struct {
 	{name: "weighted", command: "sample --edges community/edges --weight weight --edge-features weight --scale minmax --fanout 3"},
 	{name: "cut", command: "partition --edges community/edges --nodes community/nodes --features features --ratios 0.6,0.4 " +
 		"--undirected --parts 3 --balance nodes,edges,train --halo 2 --shards 3"},
+	{name: "coarse", command: "partition --edges community/edges --parts 4 --shards 3 --memory 64KiB"},
 	{name: "splits", command: "split --edges community/edges --keep-connected --shards 3"},
 	{name: "links", command: "sample --edges community/edges --src-type user --dst-type item --reverse --time weight --splits splits " +
 		"--fanout 3,2 --negatives-by degree --shards 3 --memory 200KiB"},

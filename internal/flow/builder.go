@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 )
@@ -55,9 +56,9 @@ type Output struct {
 	blocks beam.PCollection
 }
 
-// Only returns the blocks of one kind.
-func (o Output) Only(kind Kind) beam.PCollection {
-	return beam.ParDo(o.scope.Scope(string(kind)), &onlyFn{Kind: kind}, o.blocks)
+// Only returns the blocks of these kinds.
+func (o Output) Only(kind Kind, more ...Kind) beam.PCollection {
+	return beam.ParDo(o.scope.Scope(string(kind)), &onlyFn{Kinds: append([]Kind{kind}, more...)}, o.blocks)
 }
 
 // Discard ends a stage that runs for its effects. Prism stalls on an output that nothing consumes.
@@ -121,10 +122,10 @@ func keyFn(b Block) (int64, Block) { return b.Key, b }
 
 func discardFn(Block) {}
 
-type onlyFn struct{ Kind Kind }
+type onlyFn struct{ Kinds []Kind }
 
 func (f *onlyFn) ProcessElement(b Block, emit func(Block)) {
-	if b.Kind == f.Kind {
+	if slices.Contains(f.Kinds, b.Kind) {
 		emit(b)
 	}
 }
