@@ -5,7 +5,7 @@ FLINK := $(CACHE)/flink-$(firstword $(shell cksum deploy/flink/pom.xml))
 
 GOLANGCI_LINT := v2.15.0
 
-.PHONY: build worker test race purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-hypergraph bench-graphs bench-scaling
+.PHONY: build worker test race race-kernels purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-hypergraph bench-graphs bench-scaling
 
 build:
 	go build -o bin/hopmill ./cmd/hopmill
@@ -17,11 +17,12 @@ worker:
 test:
 	go test ./...
 
-# RACE chooses packages.
-RACE ?= ./...
-
 race:
-	go test -race $(RACE)
+	go test -race ./...
+
+# The packages that need neither Beam nor a cloud SDK, whose instrumented build alone takes minutes.
+race-kernels:
+	go test -race $$(go list -f '{{.ImportPath}} {{.Deps}}' ./kernels/... ./internal/... | grep -v -e apache/beam -e cloud.google.com | cut -d' ' -f1)
 
 purego-test:
 	go test -tags purego ./kernels/...

@@ -42,7 +42,7 @@ var jobs = []struct {
 	{name: "colored", command: "color --edges rmat/edges --shards 3 --memory 8MiB"},
 	{name: "rounds", command: "schedule --edges community/edges --shards 2"},
 	{name: "exchange", command: "schedule --partition cut"},
-	{name: "routes", command: "route --edges community/nodes --src id --dst id --radix 10 --height 3"},
+	{name: "routes", command: "route --edges requests.csv --radix 2 --height 3"},
 }
 
 func TestFlinkGivesTheSameTables(t *testing.T) {
@@ -79,10 +79,11 @@ func TestFlinkGivesTheSameTables(t *testing.T) {
 	}
 }
 
-// jobFolder returns a working folder that holds the example.
+// jobFolder returns a working folder that holds the example, and requests to route.
 func jobFolder(t *testing.T) string {
 	dir := t.TempDir()
 	testutil.NoError(t, os.CopyFS(filepath.Join(dir, "community"), os.DirFS("../../examples/community")))
+	testutil.WriteFiles(t, dir, map[string]string{"requests.csv": "src,dst\n0,5\n1,4\n2,7\n3,0\n5,6\n6,1\n"})
 	return dir
 }
 
