@@ -106,11 +106,12 @@ func (c cluster) restarts() int {
 }
 
 // tables returns the rows, size and checksum of each of a dataset's files.
+// The manifests of parts are left out: they hold the inputs' paths and times, which differ between the folders.
 func tables(t *testing.T, dir, name string) []dataset.File {
 	d, err := dataset.Open(t.Context(), filepath.Join(dir, name))
 	testutil.NoError(t, err)
 	if len(d.Tables) == 0 {
 		t.Fatalf("%s has no tables", d.Dir)
 	}
-	return d.AllFiles()
+	return slices.DeleteFunc(d.AllFiles(), func(f dataset.File) bool { return filepath.Base(f.Path) == dataset.ManifestName })
 }
