@@ -68,7 +68,7 @@ func TestEdgeSplitsFromAColumnOrADataset(t *testing.T) {
 	other.Inputs = d.Inputs[1:]
 	for want, dir := range map[string]string{
 		"it has splits for 4 rows, and the edge table has 5":            splitsFor(t, d, rows[:4]),
-		"row 1: the edge id is 3, and that row of the edge table has 0": splitsFor(t, d, rows[3:], rows[:3]),
+		"row 1: the edge id is 4, and that row of the edge table has 3": splitsFor(t, d, rows[:3], []storedSplit{rows[4], rows[3]}),
 		"the splits were made from another table":                       splitsFor(t, &other, rows),
 		"holds no splits of edges":                                      copyOf(t, d).Dir,
 	} {
