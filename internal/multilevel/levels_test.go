@@ -43,7 +43,7 @@ func TestCoarseningKeepsCutsWeightsAndGroups(t *testing.T) {
 		part := group
 		for i, level := range levels[:len(levels)-1] {
 			coarse, next := level.Lower(part), levels[i+1]
-			testutil.Equal(t, "the groups", level.Project(coarse), part)
+			testutil.Equal(t, "the groups", graph.Project(coarse, level.Coarse), part)
 			testutil.Equal(t, "the cut", next.Cut(coarse), g.Cut(group))
 			testutil.Equal(t, "the weights", next.Weights.Group(coarse, 5), g.Weights.Group(group, 5))
 			part = coarse

@@ -88,7 +88,7 @@ func (p *problem) uncoarsen(ctx context.Context, levels []coarsen.Level, part, s
 	for i := len(levels) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		g, key := levels[i].Graph, key.With(int64(i))
 		if levels[i].Coarse != nil {
-			part = levels[i].Project(part)
+			part = graph.Project(part, levels[i].Coarse)
 		}
 		levels[i] = coarsen.Level{}
 		spans = p.extend(ctx, g, part, spans, key)

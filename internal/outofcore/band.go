@@ -7,6 +7,7 @@ import (
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/refine"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -120,5 +121,5 @@ func (p Problem) Polish(ctx context.Context, nodes balance.Weights, part []int32
 		coarse[group] = part[u]
 	}
 	new(refine.Refiner).Refine(ctx, g, coarse, p.limits(nodes), multilevel.Default().Mesh, p.key("polish").With(int64(band.Len)))
-	return band.project(coarse), ctx.Err()
+	return graph.Project(coarse, band.Of), ctx.Err()
 }

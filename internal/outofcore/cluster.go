@@ -3,7 +3,6 @@ package outofcore
 import (
 	"iter"
 
-	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
@@ -29,7 +28,7 @@ type level func(key rng.Key) iter.Seq2[int32, *ties]
 // others that wanted the same cluster.
 func (p Problem) Cluster(sketches Sketches, nodes balance.Weights) Grouping {
 	n, target := nodes.Len(), p.clusters()
-	all := Grouping{identity(n), n}
+	all := Grouping{graph.Sequence(n), n}
 	sizes, nodesOf := sizesOf(nodes), fineLevel(sketches)
 	limit := 1 + 3*float32(n)/float32(2*max(target, 1))
 	for depth := int64(0); all.Len > target; depth++ {
@@ -46,14 +45,6 @@ func (p Problem) Cluster(sketches Sketches, nodes balance.Weights) Grouping {
 		if all.Len = len(sizes); all.Len > before-before/8 {
 			limit *= 1.5
 		}
-	}
-	return all
-}
-
-func identity(n int) []int32 {
-	all := mem.Make[int32](n)
-	for u := range all {
-		all[u] = int32(u)
 	}
 	return all
 }
@@ -140,11 +131,4 @@ func coarseLevel(sketches Sketches, clusters Grouping) level {
 			}
 		}
 	}
-}
-
-// project gives each node the value of its group.
-func (g Grouping) project(values []int32) []int32 {
-	out := mem.Make[int32](len(g.Of))
-	arr.Gather(out, values, g.Of)
-	return out
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/generate"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/rng"
 	"github.com/hopmill/hopmill/internal/testutil"
 	"github.com/hopmill/hopmill/kernels/partition"
@@ -87,7 +88,7 @@ func TestTheHeaviestEdgesAreKept(t *testing.T) {
 	testutil.Check(t, func(t *rapid.T) {
 		p, weights := Problem{Nodes: 1000, Options: partition.Options{Parts: 2}}, arr.Convert[int64](anyLabels(t, 500, rapid.IntRange(1, 20).Draw(t, "weights")))
 		buckets := rapid.IntRange(1, 9).Draw(t, "buckets")
-		kept := p.Heaviest(Edges{arr.Convert[uint64](identity(500)), weights}, buckets)
+		kept := p.Heaviest(Edges{arr.Convert[uint64](graph.Sequence(500)), weights}, buckets)
 		for i, pair := range kept.Pairs {
 			testutil.Equal(t, "weight", kept.Weights[i], weights[pair])
 		}
@@ -103,7 +104,7 @@ func TestClustersFillTheBudgetWhateverTheWeights(t *testing.T) {
 			nodes.Values[i] = 1<<bits - 1
 		}
 		clusters := p.Cluster(p.sketchAll(anyShards(t, g)), nodes)
-		testutil.Equal(t, "clusters", slices.Compact(slices.Sorted(slices.Values(clusters.Of))), identity(p.clusters()))
+		testutil.Equal(t, "clusters", slices.Compact(slices.Sorted(slices.Values(clusters.Of))), graph.Sequence(p.clusters()))
 		testutil.Equal(t, "their number", clusters.Len, p.clusters())
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
@@ -19,7 +20,7 @@ type clustering struct {
 
 func newClustering(sizes []float32, limit float32, target int) *clustering {
 	n := len(sizes)
-	return &clustering{identity(n), slices.Repeat([]int32{1}, n), sizes, slices.Clone(sizes), limit, n, target}
+	return &clustering{graph.Sequence(n), slices.Repeat([]int32{1}, n), sizes, slices.Clone(sizes), limit, n, target}
 }
 
 // run merges clusters until there are as few as the target, and evens out their borders.

@@ -6,6 +6,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/kernels/partition"
 )
 
@@ -29,5 +30,5 @@ func (p Problem) Solve(ctx context.Context, nodes balance.Weights, clusters Grou
 	if err != nil {
 		return nil, err
 	}
-	return clusters.project(result.Part.Int32Values()), nil
+	return graph.Project(result.Part.Int32Values(), clusters.Of), nil
 }

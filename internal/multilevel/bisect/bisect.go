@@ -59,7 +59,7 @@ func (b *Bisector) Bisect(ctx context.Context, g *graph.Graph, goal Goal, key rn
 			side, score = b.portfolio(ctx, limits, goal.Tries)
 			continue
 		}
-		side = level.Project(side)
+		side = graph.Project(side, level.Coarse)
 		b.assign(side, limits)
 		score = b.improve()
 	}

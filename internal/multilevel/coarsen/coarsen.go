@@ -55,15 +55,6 @@ func (l Level) Lower(values []int32) []int32 {
 	return coarse
 }
 
-// Project returns for each node the value of its coarse node.
-func (l Level) Project(coarse []int32) []int32 {
-	values := mem.Make[int32](len(l.Coarse))
-	for u, c := range l.Coarse {
-		values[u] = coarse[c]
-	}
-	return values
-}
-
 // Coarsener holds the scratch space of one hierarchy at a time. The zero value is ready.
 type Coarsener struct {
 	workers pool.Pool[worker]

@@ -50,7 +50,7 @@ type clustering struct {
 // cluster returns the cluster of each node, and how many there are.
 func (h *Hypergraph) cluster(ctx context.Context, r rules, key rng.Key) ([]int32, int) {
 	n := h.numNodes()
-	c := clustering{h, r, key, sequence(n), mem.Make[int32](n), balance.NewWeights(n, h.weights.C), nil, n}
+	c := clustering{h, r, key, graph.Sequence(n), mem.Make[int32](n), balance.NewWeights(n, h.weights.C), nil, n}
 	if r.likeness > 0 {
 		c.density = h.densities()
 	}

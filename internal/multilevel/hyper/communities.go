@@ -6,6 +6,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/tally"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -24,13 +25,13 @@ func (h *Hypergraph) communities(ctx context.Context, key rng.Key) []int32 {
 			weighed.weights.Values[v] += w
 		}
 	}
-	group := sequence(h.numNodes())
+	group := graph.Sequence(h.numNodes())
 	for level := &weighed; ctx.Err() == nil; key = key.With(0) {
 		to, count := level.raiseModularity(key)
 		if count > level.numNodes()*9/10 {
 			break
 		}
-		group, level = project(to, group), level.contract(to, level.weights.Group(to, count), math.MaxInt, key)
+		group, level = graph.Project(to, group), level.contract(to, level.weights.Group(to, count), math.MaxInt, key)
 	}
 	return group
 }
@@ -39,7 +40,7 @@ func (h *Hypergraph) communities(ctx context.Context, key rng.Key) []int32 {
 // node is its volume. It returns the community of each node, and how many there are.
 func (h *Hypergraph) raiseModularity(key rng.Key) ([]int32, int) {
 	n, random := h.numNodes(), rng.Stream(key)
-	label, order, total := sequence(n), sequence(n), float64(h.weights.Totals()[0]+1)
+	label, order, total := graph.Sequence(n), graph.Sequence(n), float64(h.weights.Totals()[0]+1)
 	volume := h.weights.Group(label, n).Values
 	shuffle(order, &random)
 	var t tally.Tally[float32]

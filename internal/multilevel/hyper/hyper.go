@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/pool"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
@@ -66,11 +67,11 @@ func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Eff
 		return make([]int32, n), ctx.Err()
 	}
 	if k >= n {
-		return sequence(n), ctx.Err()
+		return graph.Sequence(n), ctx.Err()
 	}
 	e.tryPins = e.tryPins * 64 / max(64, k) // among many parts, good and bad luck even out
 	s := solver{Effort: e, ctx: ctx, limits: limits}
-	h = h.contract(sequence(n), h.weights, math.MaxInt, key)
+	h = h.contract(graph.Sequence(n), h.weights, math.MaxInt, key)
 	a := s.solve(h, e.tries, rules{likeness: strict}, key.With(0))
 	for i := range e.cycles {
 		a = s.cross(a, a, key.With(int64(1+i)))
@@ -94,7 +95,7 @@ func (s *solver) solve(h *Hypergraph, tries int, r rules, key rng.Key) *assignme
 		return s.refine(h, s.divide(h, s.limits.Len(), r.likeness, key.With(1)), key.With(2))
 	}
 	r.group = lift(r.group, to, coarse)
-	return s.refine(h, project(s.solve(coarse, tries, r, key.With(1)).part, to), key.With(2))
+	return s.refine(h, graph.Project(s.solve(coarse, tries, r, key.With(1)).part, to), key.With(2))
 }
 
 // compete solves h several times, and crosses the best result with the runners-up.
@@ -136,7 +137,7 @@ func (s *solver) cross(a, b *assignment, key rng.Key) *assignment {
 // cycle refines a partition on all levels of a coarsening within groups, each of which lies in one part.
 func (s *solver) cycle(h *Hypergraph, part, group []int32, key rng.Key) *assignment {
 	if coarse, to := s.coarsen(h, nodesPerPart/4*s.limits.Len(), rules{group: group}, key.With(0)); coarse != nil {
-		part = project(s.cycle(coarse, lift(part, to, coarse), lift(group, to, coarse), key.With(1)).part, to)
+		part = graph.Project(s.cycle(coarse, lift(part, to, coarse), lift(group, to, coarse), key.With(1)).part, to)
 	}
 	return s.refine(h, part, key.With(2))
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/rng"
 	"github.com/hopmill/hopmill/internal/testutil"
 )
@@ -24,7 +25,7 @@ func build(n int, nets [][]int32) *Hypergraph {
 }
 
 func cleaned(h *Hypergraph) *Hypergraph {
-	return h.contract(sequence(h.numNodes()), h.weights, math.MaxInt, 0)
+	return h.contract(graph.Sequence(h.numNodes()), h.weights, math.MaxInt, 0)
 }
 
 // draw returns a hypergraph as a caller may give it.
@@ -65,7 +66,7 @@ func skewed(n, edges int) *Hypergraph {
 
 func plainCost(h *Hypergraph, part []int32) (cost int64) {
 	for e, w := range h.netWeight {
-		parts := project(part, h.pinsOf(int32(e)))
+		parts := graph.Project(part, h.pinsOf(int32(e)))
 		slices.Sort(parts)
 		cost += w * int64(max(0, len(slices.Compact(parts))-1))
 	}
@@ -86,7 +87,7 @@ func TestContractionKeepsEveryCost(t *testing.T) {
 		h, n := draw(t), rapid.IntRange(1, 12).Draw(t, "clusters")
 		to, part := drawLabels(t, h.numNodes(), n), drawLabels(t, n, 4)
 		coarse := h.contract(to, h.weights.Group(to, n), math.MaxInt, 0)
-		testutil.Equal(t, "cost", plainCost(coarse, part), plainCost(h, project(part, to)))
+		testutil.Equal(t, "cost", plainCost(coarse, part), plainCost(h, graph.Project(part, to)))
 		seen := map[int]bool{}
 		for e := range int32(coarse.numNets()) {
 			set := 0
@@ -102,8 +103,8 @@ func TestContractionKeepsEveryCost(t *testing.T) {
 
 func TestSampleKeepsTheCostAbout(t *testing.T) {
 	h := grid(150)
-	part := project([]int32{0, 1, 2}, slices.Repeat([]int32{0, 1, 1, 2, 2}, h.numNodes()/5))
-	sample := h.contract(sequence(h.numNodes()), h.weights, len(h.pins)/4, 1)
+	part := graph.Project([]int32{0, 1, 2}, slices.Repeat([]int32{0, 1, 1, 2, 2}, h.numNodes()/5))
+	sample := h.contract(graph.Sequence(h.numNodes()), h.weights, len(h.pins)/4, 1)
 	// About 5,600 nets stay, so a tenth is over six standard deviations.
 	for what, ratio := range map[string]float64{
 		"pins": float64(len(sample.pins)) / float64(len(h.pins)/4),

@@ -118,12 +118,3 @@ func (h *Hypergraph) runsOf(nodes []int32) []int {
 	}
 	return bounds
 }
-
-// sequence returns 0 to n-1.
-func sequence(n int) []int32 {
-	s := mem.Make[int32](n)
-	for i := range s {
-		s[i] = int32(i)
-	}
-	return s
-}

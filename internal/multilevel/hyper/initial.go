@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -43,7 +44,7 @@ func (b *bisection) offer(v int32, enqueue bool) {
 }
 
 func (b *bisection) shuffled(random *rng.Stream) []int32 {
-	nodes := sequence(b.numNodes())
+	nodes := graph.Sequence(b.numNodes())
 	shuffle(nodes, random)
 	return nodes
 }

@@ -1,7 +1,6 @@
 package hyper
 
 import (
-	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -31,13 +30,6 @@ func (s *solver) coarsen(h *Hypergraph, goal int, r rules, key rng.Key) (*Hyperg
 		return nil, nil
 	}
 	return h.contract(to, h.weights.Group(to, count), max(fewPins, count*densePins, len(h.pins)*2/5), key), to
-}
-
-// project returns the parts of the nodes that went to the given nodes of the next level.
-func project(coarse, to []int32) []int32 {
-	part := mem.Make[int32](len(to))
-	arr.Gather(part, coarse, to)
-	return part
 }
 
 // lift returns labels for the nodes of the next level, whose members all agree. Nil stays nil.

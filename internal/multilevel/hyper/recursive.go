@@ -7,6 +7,7 @@ import (
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -19,7 +20,7 @@ const bisectionNodes = 150
 func (s *solver) divide(h *Hypergraph, k int, likeness float32, key rng.Key) []int32 {
 	n := h.numNodes()
 	if k >= n {
-		return sequence(n)
+		return graph.Sequence(n)
 	}
 	if k == 1 || s.ctx.Err() != nil {
 		return make([]int32, n)
@@ -74,7 +75,7 @@ func (s *solver) bisect(h *Hypergraph, limits balance.Weights, attempts int, lik
 	}
 	var b bisection
 	random := rng.Stream(key.With(2))
-	b.reset(h, project(s.bisect(coarse, limits, attempts, likeness, key.With(3)), to), limits, 0)
+	b.reset(h, graph.Project(s.bisect(coarse, limits, attempts, likeness, key.With(3)), to), limits, 0)
 	b.improve(s.ctx, s.passes, 0, &random)
 	return b.side
 }
