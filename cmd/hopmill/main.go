@@ -84,14 +84,3 @@ func newRootCommand() *cobra.Command {
 	})
 	return root
 }
-
-// doJob is what a command does with the job that its flags describe.
-type doJob func(*cobra.Command, pipeline.Job) error
-
-// jobCommands returns the commands that describe a job.
-func jobCommands(do doJob) []*cobra.Command {
-	return strict(
-		newSampleCommand(do), newPrepareCommand(do), newSplitCommand(do), newPartitionCommand(do), newMSTCommand(do),
-		newSparsifyCommand(do), newColorCommand(do), newScheduleCommand(do), newRouteCommand(do), newGenerateCommand(do),
-	)
-}

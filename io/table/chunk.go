@@ -1,0 +1,31 @@
+package table
+
+import "github.com/apache/arrow/go/v15/arrow"
+
+// A Chunk is a run of one to about 32,000 rows, fewer where they are wide.
+// Only optional columns have nulls, and no array has an offset. Its memory is
+// reused once the function that received it returns.
+type Chunk struct {
+	Columns []arrow.Array // in the order given to Open
+	Bytes   int64         // the share of Split.Bytes that it stands for
+
+	before int64   // rows or lines of the file before the chunk
+	lines  []int32 // in text, each row's line, counted from 1 after those
+}
+
+// Len returns the number of rows.
+func (c Chunk) Len() int {
+	if len(c.Columns) == 0 {
+		return 0
+	}
+	return c.Columns[0].Len()
+}
+
+// Row returns the 1-based number by which users know row i: the line on which
+// it starts in a text file, or its row in a Parquet file.
+func (c Chunk) Row(i int) int64 {
+	if c.lines != nil {
+		return c.before + int64(c.lines[i])
+	}
+	return c.before + int64(i) + 1
+}
