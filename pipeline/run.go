@@ -64,7 +64,7 @@ func (j Job) commit(ctx context.Context, p *beam.Pipeline) (*dataset.Dataset, er
 	if j.Progress != nil {
 		ctx = flow.WithProgress(ctx, j.Progress)
 	}
-	err = j.execute(ctx, p)
+	err = j.execute(flow.WithClock(ctx), p)
 	// A runner's word proves nothing either way: only a new manifest does.
 	done := context.WithoutCancel(ctx)
 	if after, statErr := store.Stat(done, manifest); statErr == nil && after != before {

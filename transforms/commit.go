@@ -55,7 +55,7 @@ func (c commitDataset) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	m.Execution.Memory = c.Memory
+	m.Execution.Memory, m.Execution.Stages = c.Memory, stageTimes(t)
 	staged := nameFiles(&m, files)
 	return commit.Do(t.Context(), c.Dir, m, staged, c.Overwrite)
 }

@@ -60,7 +60,7 @@ func (e Env) stages(s beam.Scope, transform string, errs ...error) flow.Builder 
 	if err := errors.Join(append(errs, e.Validate())...); err != nil {
 		panic(fmt.Errorf("hopmill.%s: %w", transform, err))
 	}
-	return flow.Builder{Scope: s.Scope("hopmill." + transform), WorkDir: e.WorkDir, Memory: e.memory(), Resume: e.Resume}
+	return flow.Builder{Scope: s.Scope("hopmill." + transform), Transform: transform, WorkDir: e.WorkDir, Memory: e.memory(), Resume: e.Resume}
 }
 
 // The phases in which progress is reported.

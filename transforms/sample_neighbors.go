@@ -178,6 +178,7 @@ const (
 
 // sample adds the stages of both strategies. The one that is not chosen gets no runs.
 func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled []flow.Output) {
+	b.Transform = "SampleNeighbors"
 	sizes, sides := append([]beam.PCollection{s.graph.extents, s.graph.schema}, s.graph.encodings...), slices.Concat(s.topology, s.features, s.seeds)
 	if seeds := s.params.Seeds; seeds != nil {
 		sizes = append(sizes, seeds.splits)

@@ -41,8 +41,10 @@ func Register(all ...Step) {
 // Builder adds stages to a scope. In each method, every task sees all the
 // blocks of sides, so those are small or made to be mapped from disk.
 type Builder struct {
-	Scope   beam.Scope
-	WorkDir string
+	Scope beam.Scope
+	// Transform is the name under which the stages are timed.
+	Transform string
+	WorkDir   string
 	// Memory is the budget of a worker process, in bytes, or 0 for none.
 	Memory int64
 	// Resume says that WorkDir belongs to this very job, so that tasks can record
@@ -109,7 +111,7 @@ func (b Builder) stage(step Step, inputs ...any) (beam.Scope, Stage) {
 	// A PCollection prints its number, which is the same whenever a job is built.
 	identity := sha256.Sum256(fmt.Append(nil, t, JSON(step), inputs))
 	return b.Scope.Scope(t.Name()), Stage{
-		Name: t.String(), Step: string(JSON(step)), Identity: fmt.Sprintf("%.16x", identity),
+		Name: t.String(), Transform: b.Transform, Step: string(JSON(step)), Identity: fmt.Sprintf("%.16x", identity),
 		WorkDir: b.WorkDir, Memory: b.Memory, Resume: b.Resume, inProcess: true,
 	}
 }

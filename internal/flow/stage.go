@@ -16,13 +16,14 @@ func init() {
 // Stage is what the three DoFns below share; they differ only in the inputs
 // that Beam must see in their signatures. It is exported for Beam's encoder.
 type Stage struct {
-	Name     string
-	Step     string // as JSON
-	WorkDir  string
-	Memory   int64
-	Identity string // among the stages of its job
-	Resume   bool
-	Source   bool // its one task takes no blocks
+	Name      string
+	Transform string
+	Step      string // as JSON
+	WorkDir   string
+	Memory    int64
+	Identity  string // among the stages of its job
+	Resume    bool
+	Source    bool // its one task takes no blocks
 
 	// inProcess is lost when a runner serializes the DoFn, and such a runner
 	// also serializes blocks. That is how a stage knows, without being told.

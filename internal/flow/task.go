@@ -41,7 +41,7 @@ func WithSourcesOnly(ctx context.Context) context.Context {
 type stop struct{ err error }
 
 func (t *Task) run() (err error) {
-	t.vacate = par.Occupy()
+	t.occupy()
 	defer func() {
 		t.vacate()
 		switch r := recover().(type) {
@@ -76,6 +76,13 @@ func (t *Task) run() (err error) {
 	}
 	t.flush()
 	return t.record.write(t.ctx)
+}
+
+// occupy counts the task as working, until it calls vacate.
+func (t *Task) occupy() {
+	release := par.Occupy()
+	t.punch(1)
+	t.vacate = func() { t.punch(-1); release() }
 }
 
 // Context ends when the task should stop.
@@ -137,7 +144,7 @@ func (t *Task) Pass(b Block) {
 	t.record.add(b)
 	t.vacate()
 	t.bundle.events <- event{block: &b}
-	t.vacate = par.Occupy()
+	t.occupy()
 }
 
 // Create writes a file that the task's blocks will name. A rerun takes them over only if it is intact.

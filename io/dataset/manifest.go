@@ -86,6 +86,14 @@ type Execution struct {
 	// task held the graph, and "sharded" if it was coarsened shard by shard.
 	// For a coloring it is "whole" or "streamed".
 	Strategy string `json:"strategy,omitempty"`
+	// Stages say where the time went, the longest first. Only a job that ran in process has them.
+	Stages []Stage `json:"stages,omitempty"`
+}
+
+// Stage is the time that a transform took. Moments in which several worked are shared among them.
+type Stage struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
 }
 
 // Input identifies a file that the job read.
