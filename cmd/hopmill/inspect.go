@@ -17,10 +17,11 @@ import (
 )
 
 func newInspectCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:     "inspect DIR",
-		Short:   "Describe a dataset",
+	return &cobra.Command{
+		Use:   "inspect DIR",
+		Short: "Describe a dataset",
+		Long: `Inspect describes a dataset, and fails if a file is missing or has the wrong size.
+With --json it prints the manifest.`,
 		Example: "  hopmill inspect out/\n  hopmill inspect out/ --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -33,20 +34,9 @@ func newInspectCommand() *cobra.Command {
 			if err != nil {
 				return failure{err}
 			}
-			if !asJSON {
-				fmt.Print(summary(d), details(d))
-				return nil
-			}
-			data, err := json.MarshalIndent(d.Manifest, "", "  ")
-			if err != nil {
-				return failure{err}
-			}
-			fmt.Printf("%s\n", data)
-			return nil
+			return outputOf(cmd).result(summary(d)+details(d), d.Manifest)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the manifest")
-	return cmd
 }
 
 // details returns what [summary] leaves out: the job, the statistics and the warnings.

@@ -7,10 +7,9 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/pipeline"
 )
 
@@ -25,65 +24,46 @@ func validate(j pipeline.Job) error {
 	return errors.Join(j.Validate(), missing)
 }
 
-// runJob runs a job with a progress bar, and prints its warnings and summary.
+// jobResult is what a job prints with --json.
+type jobResult struct {
+	Dir      string           `json:"dir"`
+	Seconds  float64          `json:"seconds"`
+	Manifest dataset.Manifest `json:"manifest"`
+}
+
+// runJob runs a job with its progress shown, and prints its warnings and summary.
 func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	if err := validate(j); err != nil {
 		return err
 	}
-	ctx := cmd.Context()
-	if j.Memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(j.Memory, 512<<20)) // a limit below what tasks need would only burn time
-	}
+	ctx, out := cmd.Context(), outputOf(cmd)
+	limitHeap(j.Memory)
 	if j.Out == "-" {
 		j.Out = ""
-		return stream(ctx, j)
+		return stream(ctx, out, j)
 	}
 	for _, warning := range j.Warnings() {
-		warn(warning)
+		out.warn(warning)
 	}
-	j.Notify = func(message string) { fmt.Fprintln(os.Stderr, "hopmill:", message) }
-	var bar progress
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		j.Progress = bar.show
-	}
-	start := time.Now()
+	start, progress := time.Now(), out.progress()
+	j.Notify, j.Progress = out.note, progress.show
 	d, err := pipeline.Run(ctx, j)
-	bar.clear()
+	progress.clear()
 	if errors.Is(err, pipeline.ErrTemplate) {
-		fmt.Println(err)
-		return nil
+		return out.result(err.Error()+"\n", map[string]string{"template": j.BeamFlags["template_location"]})
 	} else if err != nil {
 		return failure{err}
 	}
 	for _, warning := range d.Warnings {
-		warn(warning)
+		out.warn(warning)
 	}
-	fmt.Printf("%sdone in %.2f s\n", summary(d), time.Since(start).Seconds())
-	return nil
+	seconds := time.Since(start).Round(time.Millisecond).Seconds()
+	return out.result(fmt.Sprintf("%sdone in %.2f s\n", summary(d), seconds), jobResult{d.Dir, seconds, d.Manifest})
 }
 
-func warn(message string) { fmt.Fprintln(os.Stderr, "hopmill: warning:", message) }
-
-// progress draws one bar, for the phase that reported last. Errors in drawing are not the job's.
-type progress struct {
-	phase string
-	bar   *progressbar.ProgressBar
-}
-
-func (p *progress) show(phase string, done, total int64) {
-	const steps = 1000
-	if phase != p.phase {
-		p.clear()
-		p.phase, p.bar = phase, progressbar.NewOptions(steps,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(fmt.Sprintf("%-10s", phase)),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(50*time.Millisecond))
-	}
-	// The bar stops short of its end, since a phase may yet find more to do.
-	_ = p.bar.Set(min(steps-1, int(steps*float64(done)/float64(max(1, total)))))
-}
-
-func (p *progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
+// limitHeap has the collector keep to a job's budget, if it has one.
+func limitHeap(memory int64) {
+	if memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(max(memory, 512<<20)) // a limit below what tasks need would only burn time
 	}
 }

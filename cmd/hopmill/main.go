@@ -4,18 +4,15 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hopmill/hopmill/internal/version"
-	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/pipeline"
 )
 
@@ -50,13 +47,10 @@ func run() int {
 		err = failure{errInterrupted}
 	}
 	if _, failed := errors.AsType[failure](err); failed {
-		fmt.Fprintf(os.Stderr, "hopmill: %v\n", err)
+		outputOf(cmd).fail(err.Error())
 		return 1
 	}
-	for line := range strings.Lines(strings.TrimSpace(err.Error()) + "\n") {
-		fmt.Fprint(os.Stderr, "hopmill: ", line)
-	}
-	fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	outputOf(cmd).misuse(err.Error(), cmd.CommandPath())
 	return 2
 }
 
@@ -73,14 +67,7 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
-	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand())...)
-	root.AddCommand(&cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			fmt.Printf("hopmill %s (dataset format %d)\n", version.Number, dataset.FormatVersion)
-		},
-	})
+	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand(), newVersionCommand())...)
+	addPrintFlags(root)
 	return root
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/hopmill/hopmill/internal/jobfile"
@@ -25,7 +23,7 @@ relative to the file.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case schema && len(args) == 0:
-				_, err := os.Stdout.Write(jobFiles().Schema())
+				_, err := outputOf(cmd).stdout.Write(jobFiles().Schema())
 				return err
 			case schema || len(args) != 1:
 				return errors.New("name one job file, or give --schema alone")
@@ -69,38 +67,4 @@ func jobFiles() jobfile.Reader[pipeline.Job] {
 			},
 		}},
 	}
-}
-
-func printPlan(cmd *cobra.Command, j pipeline.Job) error {
-	if j.Out == "-" {
-		return errors.New("a stream stores nothing, so there is no output to estimate")
-	}
-	plan, err := pipeline.DryRun(cmd.Context(), j)
-	if err != nil {
-		return failure{err}
-	}
-	for _, in := range plan.Inputs {
-		fmt.Printf("reads %s: %s, %s\n", in.Path, count(int64(in.Files), "file", "files"), humanize.IBytes(uint64(in.Bytes)))
-	}
-	if plan.Edges > 0 {
-		fmt.Printf("finds about %s and %s\n", count(rough(plan.Nodes), "node", "nodes"), count(rough(plan.Edges), "edge", "edges"))
-	}
-	if plan.Batches > 0 {
-		fmt.Printf("draws about %s, with %s\n", count(rough(plan.Batches), "batch", "batches"), count(rough(plan.SampledEdges), "edge", "edges"))
-	}
-	fmt.Printf("writes %s: %s", j.Out, strings.Join(plan.Tables, ", "))
-	if plan.Bytes > 0 {
-		fmt.Printf("; about %s", humanize.IBytes(uint64(plan.Bytes)))
-	}
-	fmt.Println("\nthe job and its input's columns are sound; nothing was written")
-	return nil
-}
-
-// rough rounds to two digits.
-func rough(n int64) int64 {
-	unit := int64(1)
-	for n/unit >= 100 {
-		unit *= 10
-	}
-	return (n + unit/2) / unit * unit
 }

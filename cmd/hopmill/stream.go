@@ -14,14 +14,17 @@ import (
 )
 
 // stream writes the batches to standard output. However that ends, the job gets to remove its temporary files.
-func stream(ctx context.Context, j pipeline.Job) error {
+func stream(ctx context.Context, out output, j pipeline.Job) error {
+	if out.json {
+		return errors.New("--json and --out - both write to standard output (leave one out)")
+	}
 	if term.IsTerminal(int(os.Stdout.Fd())) {
 		return errors.New("--out - writes binary data, so it needs a pipe or a file")
 	}
 	signal.Ignore(syscall.SIGPIPE)
-	out := &pipe{ctx: ctx, to: os.Stdout}
-	err := pipeline.Stream(ctx, j, out, warn)
-	if out.closed { // a trainer may leave when it likes, so there is nothing to say
+	batches := &pipe{ctx: ctx, to: os.Stdout}
+	err := pipeline.Stream(ctx, j, batches, out.warn)
+	if batches.closed { // a trainer may leave when it likes, so there is nothing to say
 		os.Exit(1)
 	}
 	if err != nil {

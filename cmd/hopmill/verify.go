@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,13 @@ import (
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/pipeline"
 )
+
+// verifyResult is what verify prints with --json.
+type verifyResult struct {
+	Dir      string           `json:"dir"`
+	Edges    []string         `json:"edges"`
+	Manifest dataset.Manifest `json:"manifest"`
+}
 
 func newVerifyCommand() *cobra.Command {
 	var edges seedTables
@@ -37,13 +43,13 @@ the ids, and 48 bytes for each edge of the graph.`,
 			if err != nil {
 				return failure{err}
 			}
-			fmt.Printf("%sthe checksums and invariants hold\n", summary(d))
+			text := summary(d) + "the checksums and invariants hold\n"
 			if d.Partition != nil && p.Edges == "" {
-				fmt.Println("the cut was not recomputed (--edges does that)")
+				text += "the cut was not recomputed (--edges does that)\n"
 			} else if len(paths) > 0 {
-				fmt.Println("every edge is in", strings.Join(paths, " or "))
+				text += "every edge is in " + strings.Join(paths, " or ") + "\n"
 			}
-			return nil
+			return outputOf(cmd).result(text, verifyResult{d.Dir, append([]string{}, paths...), d.Manifest})
 		},
 	}
 	cmd.Flags().Var(&edges, "edges", "also check that every edge is in this table, read as the job read it;\n"+
