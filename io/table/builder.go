@@ -22,8 +22,9 @@ type builder struct {
 
 	integers       []uint64 // in two's complement
 	negative, huge bool     // whether any id is below 0, or above MaxInt64
-	isText         bool     // whether ids have moved to strings
-	strings        stringBuffer
+	marked         int      // how many ids are
+	isText         bool     // whether ids go on in strings
+	strings, spare stringBuffer
 	numbers        []float64
 	billionths     []int32 // of times, whose whole parts are the integers
 	stamps         []uint8
@@ -37,7 +38,7 @@ type builder struct {
 func (b *builder) reset() {
 	b.integers, b.numbers, b.present = b.integers[:0], b.numbers[:0], b.present[:0]
 	b.billionths, b.stamps = b.billionths[:0], b.stamps[:0]
-	b.negative, b.huge, b.isText = false, false, false
+	b.negative, b.huge, b.marked, b.isText = false, false, 0, false
 	b.lists = append(b.lists[:0], 0)
 	b.strings.reset()
 }
@@ -86,6 +87,9 @@ func (b *builder) size() int {
 
 // array returns the first n rows, which share the builder's memory.
 func (b *builder) array(n int) arrow.Array {
+	if b.isText && len(b.integers) > 0 {
+		b.spellIntegers()
+	}
 	if b.kind.isList() {
 		return b.withNulls(arr.List(b.lists[:n+1], b.values(int(b.lists[n]))))
 	}
@@ -126,6 +130,32 @@ func (b *builder) withNulls(a arrow.Array) arrow.Array {
 	buffers := slices.Clone(a.Data().Buffers())
 	buffers[0] = memory.NewBufferBytes(b.bitmap)
 	return array.MakeFromData(array.NewData(a.DataType(), n, buffers, a.Data().Children(), nulls, 0))
+}
+
+// keep removes what follows the first n rows, be it a whole row or part of one.
+func (b *builder) keep(n int) {
+	if b.optional {
+		b.present = b.present[:n]
+	}
+	if b.kind.isList() {
+		b.lists, n = b.lists[:n+1], int(b.lists[n])
+	}
+	switch b.kind {
+	case ID:
+		b.keepIDs(n)
+	case Number, Numbers:
+		b.numbers, b.integers = b.numbers[:n], b.integers[:min(n, len(b.integers))]
+	case Time:
+		b.integers, b.billionths, b.stamps = b.integers[:n], b.billionths[:n], b.stamps[:n]
+	case Text, Texts:
+		b.keepStrings(n)
+	default:
+		b.integers = b.integers[:n]
+	}
+}
+
+func (b *builder) keepStrings(n int) {
+	b.strings.offsets, b.strings.data = b.strings.offsets[:n+1], b.strings.data[:b.strings.offsets[n]]
 }
 
 // drop removes the first n rows of a column other than ids.

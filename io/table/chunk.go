@@ -2,18 +2,28 @@ package table
 
 import "github.com/apache/arrow/go/v15/arrow"
 
-// A Chunk is a run of one to about 32,000 rows, fewer where they are wide.
+// A Chunk is a run of up to about 32,000 rows, fewer where they are wide.
 // Only optional columns have nulls, and no array has an offset. Its memory is
 // reused once the function that received it returns.
 type Chunk struct {
 	Columns []arrow.Array // in the order given to Open
 	Bytes   int64         // the share of Split.Bytes that it stands for
+	// Bad lists, in order, the rows that [Split.ReadSkipping] left out of Columns.
+	// A chunk has at least one row, good or bad.
+	Bad []BadRow
 
 	before int64   // rows or lines of the file before the chunk
-	lines  []int32 // in text, each row's line, counted from 1 after those
+	lines  []int32 // each row's number, counted from 1 after those; nil if they are 1, 2, ...
 }
 
-// Len returns the number of rows.
+// A BadRow is a row that could not be read.
+type BadRow struct {
+	Row    int64 // numbered as by [Chunk.Row]
+	Before int   // how many of the chunk's good rows precede it
+	Reason string
+}
+
+// Len returns the number of rows in Columns.
 func (c Chunk) Len() int {
 	if len(c.Columns) == 0 {
 		return 0

@@ -16,6 +16,7 @@ type Split struct {
 	Bytes int64 // its share of the file's size
 
 	source source
+	skip   bool // whether bad rows go to Chunk.Bad
 }
 
 type splitJSON struct {
@@ -34,13 +35,14 @@ func (s Split) MarshalJSON() ([]byte, error) {
 func (s *Split) UnmarshalJSON(data []byte) error {
 	var j splitJSON
 	err := json.Unmarshal(data, &j)
-	*s = Split{j.Path, j.Bytes, j.source}
+	*s = Split{Path: j.Path, Bytes: j.Bytes, source: j.source}
 	return err
 }
 
 // Read calls fn with each chunk in order, on the calling goroutine. It stops at
-// the first bad row, at fn's error, which it returns as it is, or when ctx ends.
-// Some of the rows before a bad one may not have been delivered.
+// the first bad row, with a [*RowError], at fn's error, which it returns as it
+// is, or when ctx ends. Some of the rows before a bad one may not have been
+// delivered.
 func (s Split) Read(ctx context.Context, fn func(Chunk) error) error {
 	if s.source.Fields == nil {
 		return fmt.Errorf("%s: the split does not come from table.Open", s.Path)
@@ -54,7 +56,7 @@ func (s Split) Read(ctx context.Context, fn func(Chunk) error) error {
 		return s.changed()
 	}
 	deliver := func(c Chunk) error {
-		if err := ctx.Err(); err != nil || c.Len() == 0 {
+		if err := ctx.Err(); err != nil || c.Len()+len(c.Bad) == 0 {
 			return err
 		}
 		return fn(c)
@@ -62,16 +64,45 @@ func (s Split) Read(ctx context.Context, fn func(Chunk) error) error {
 	return s.readFile(io.NewSectionReader(r, 0, info.Size), deliver)
 }
 
+// ReadSkipping is like [Split.Read], but lists a bad row in [Chunk.Bad] and goes
+// on. Every row of data is in either Columns or Bad. It still stops at a fault
+// that is not confined to one row, such as a damaged file or an unclosed quote.
+func (s Split) ReadSkipping(ctx context.Context, fn func(Chunk) error) error {
+	s.skip = true
+	return s.Read(ctx, fn)
+}
+
 // Place words the position of a row, numbered as by [Chunk.Row], for a message:
 // "edges.csv: line 12" or "edges/part-3.parquet: row 1204".
-func (s Split) Place(row int64) string {
-	if s.source.Text != nil {
-		return fmt.Sprintf("%s: line %d", s.Path, row)
+func (s Split) Place(row int64) string { return place(s.Path, row, s.source.Text != nil) }
+
+func place(path string, row int64, text bool) string {
+	if text {
+		return fmt.Sprintf("%s: line %d", path, row)
 	}
-	return fmt.Sprintf("%s: row %d", s.Path, row)
+	return fmt.Sprintf("%s: row %d", path, row)
+}
+
+// A RowError is how [Split.Read] reports a row that [Split.ReadSkipping] would
+// set aside.
+type RowError struct {
+	Path   string
+	Row    int64 // numbered as by [Chunk.Row]
+	Reason string
+
+	text bool // whether Row is a line
+}
+
+func (e *RowError) Error() string {
+	return fmt.Sprintf("%s: %s (--on-bad-row skip sets such rows aside)", place(e.Path, e.Row, e.text), e.Reason)
 }
 
 func (s Split) badRow(row int64, problem string) error {
+	return &RowError{Path: s.Path, Row: row, Reason: problem, text: s.source.Text != nil}
+}
+
+// fault reports a problem at a row that skipping the row would not cure.
+func (s Split) fault(row int64, problem string) error {
 	return fmt.Errorf("%s: %s", s.Place(row), problem)
 }
 

@@ -34,15 +34,18 @@ type piece struct {
 	builders []builder
 	columns  []arrow.Array
 	lines    []int32
-	problem  string // with the row at which scanner stopped
-	// emptyLine is that of the first empty row past lead, or 0. It is a bad row
-	// if another row follows, here or in a later piece.
-	emptyLine int
-	_         padding
+	skip     bool     // whether to go on after a bad row
+	bad      []BadRow // with lines counted within the piece
+	fault    string   // at the row where scanner stopped
+	// empty holds the lines of the empty rows below all others. They are bad rows
+	// if a row follows in a later piece.
+	empty []int32
+	_     padding
 }
 
-func newPiece(s source) *piece {
+func newPiece(s source, skip bool) *piece {
 	p := &piece{
+		skip:     skip,
 		layout:   s.Text,
 		fields:   s.Fields,
 		scanner:  newScanner(s.Text.dialect),
@@ -60,25 +63,13 @@ func (p *piece) parse() {
 	if p.err != nil {
 		return
 	}
-	p.lines, p.emptyLine = p.lines[:0], 0
+	p.lines, p.bad, p.empty = p.lines[:0], p.bad[:0], p.empty[:0]
 	for i := range p.builders {
 		p.builders[i].reset()
 	}
 	p.scanner.reset(p.text)
 	for t := p.scanner.next(); t != endOfText; t = p.scanner.next() {
-		switch t {
-		case cellRecord:
-			p.problem = p.addRow(p.scanner.cells)
-		case emptyRecord:
-			if p.emptyLine == 0 && p.scanner.pos > p.lead {
-				p.emptyLine = p.scanner.line
-			}
-		case commentLine:
-			p.problem = p.checkComment(p.scanner.comment)
-		default:
-			p.problem = tokenProblems[t]
-		}
-		if p.problem != "" {
+		if p.take(t); p.fault != "" || len(p.bad) > 0 && !p.skip {
 			return
 		}
 	}
@@ -87,10 +78,44 @@ func (p *piece) parse() {
 	}
 }
 
-func (p *piece) addRow(cells [][]byte) (problem string) {
-	if p.emptyLine > 0 {
-		return emptyRow
+// take handles what the scanner found.
+func (p *piece) take(t token) {
+	sc := p.scanner
+	switch t {
+	case emptyRecord:
+		if sc.pos > p.lead {
+			p.empty = append(p.empty, int32(sc.line))
+		}
+		return
+	case commentLine:
+		p.fault = p.checkComment(sc.comment)
+		return
 	}
+	for _, line := range p.empty {
+		p.reject(int(line), emptyRow)
+	}
+	p.empty = p.empty[:0]
+	switch {
+	case t == cellRecord:
+		if problem := p.addRow(sc.cells); problem != "" {
+			p.reject(sc.line, problem)
+		}
+	case t == strayText:
+		p.reject(sc.line, tokenProblems[t])
+	default:
+		p.fault = tokenProblems[t]
+	}
+}
+
+// reject lists a bad row, and takes back its cells.
+func (p *piece) reject(line int, problem string) {
+	p.bad = append(p.bad, BadRow{Row: int64(line), Before: len(p.lines), Reason: problem})
+	for i := range p.builders {
+		p.builders[i].keep(len(p.lines))
+	}
+}
+
+func (p *piece) addRow(cells [][]byte) (problem string) {
 	if !p.layout.fits(cells) {
 		return fmt.Sprintf("the row has %s, but the table has %s (split at %s; %s sets another)",
 			count(len(cells), "cell"), count(p.layout.Filled, "column"), delimiterName(p.layout.Delimiter), flag(p.layout.Prefix, "delimiter"))

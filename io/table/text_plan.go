@@ -91,7 +91,7 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 	if header != nil {
 		names, model = header.cells, header.cells
 		layout.Header, layout.SkipBytes, layout.SkipLines = true, header.end, header.endLine
-	} else if first := data[0]; first.cells == nil {
+	} else if first := data[0]; first.cells == nil && (model == nil || first.token != strayText) {
 		return nil, fmt.Errorf("line %d: %s", first.line, tokenProblems[first.token])
 	}
 	if layout.Preamble = r.rows[0].start; len(data) > 0 {

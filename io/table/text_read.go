@@ -82,16 +82,19 @@ type textReader struct {
 	failed bool
 	offset int64 // of the next piece in the text
 
-	lines, bytes int64 // delivered
-	emptyLine    int64 // of the first empty row below the rows delivered, if any
+	lines, bytes int64     // delivered
+	empty        []lineRun // the empty rows below the rows delivered
 }
+
+// A lineRun is the lines from lo up to hi.
+type lineRun struct{ lo, hi int64 }
 
 // readBatch reads the next pieces, reusing those of an earlier batch.
 func (r *textReader) readBatch(batch []*piece) []*piece {
 	n, size := 0, 0
 	for limit := piecesPerCore * min(par.Idle()+1, maxTextCores) * pieceBytes; size < limit && !r.text.ended && !r.failed; n++ {
 		if n == len(batch) {
-			batch = append(batch, newPiece(r.source))
+			batch = append(batch, newPiece(r.source, r.skip))
 		}
 		p := batch[n]
 		p.lead, p.scanner.preamble = r.until(p.layout.Lead), r.until(p.layout.Preamble)
@@ -111,21 +114,63 @@ func (r *textReader) until(offset int) int { return int(max(0, int64(offset)-r.o
 func (r *textReader) deliver(p *piece, fn func(Chunk) error) error {
 	switch {
 	case errors.Is(p.err, errLongLine):
-		return r.badRow(r.lines+1, p.err.Error())
+		return r.fault(r.lines+1, p.err.Error())
 	case p.err != nil:
 		return fmt.Errorf("%s: %w", r.Path, p.err)
-	case r.emptyLine > 0 && (len(p.lines) > 0 || p.problem != ""):
-		return r.badRow(r.emptyLine, emptyRow)
-	case p.problem != "" && p.emptyLine > 0:
-		return r.badRow(r.lines+int64(p.emptyLine), emptyRow)
-	case p.problem != "":
-		return r.badRow(r.lines+int64(p.scanner.line), p.problem)
-	case r.emptyLine == 0 && p.emptyLine > 0:
-		r.emptyLine = r.lines + int64(p.emptyLine)
 	}
-	chunk := Chunk{Columns: p.columns, Bytes: p.fileBytes - r.bytes, before: r.lines, lines: p.lines}
-	if r.lines += int64(p.scanner.lines); chunk.Len() > 0 {
+	for i := range p.bad {
+		p.bad[i].Row += r.lines
+	}
+	chunk := Chunk{Columns: p.columns, Bytes: p.fileBytes - r.bytes, Bad: p.bad, before: r.lines, lines: p.lines}
+	if len(p.lines)+len(p.bad) > 0 {
+		if err := r.rejectEmpty(fn); err != nil {
+			return err
+		}
 		r.bytes = p.fileBytes
 	}
+	switch {
+	case len(p.bad) > 0 && !r.skip:
+		return r.badRow(p.bad[0].Row, p.bad[0].Reason)
+	case p.fault != "":
+		return r.fault(r.lines+int64(p.scanner.line), p.fault)
+	}
+	for _, line := range p.empty {
+		r.addEmpty(r.lines + int64(line))
+	}
+	r.lines += int64(p.scanner.lines)
 	return fn(chunk)
+}
+
+func (r *textReader) addEmpty(line int64) {
+	if n := len(r.empty); n > 0 && r.empty[n-1].hi == line {
+		r.empty[n-1].hi++
+	} else {
+		r.empty = append(r.empty, lineRun{line, line + 1})
+	}
+}
+
+// rejectEmpty reports the empty rows of earlier pieces, now that a row follows them.
+func (r *textReader) rejectEmpty(fn func(Chunk) error) error {
+	if len(r.empty) == 0 {
+		return nil
+	}
+	if !r.skip {
+		return r.badRow(r.empty[0].lo, emptyRow)
+	}
+	none := newPiece(r.source, true)
+	none.parse()
+	for len(r.empty) > 0 {
+		var bad []BadRow
+		for len(r.empty) > 0 && len(bad) < pieceBytes/4 {
+			run := &r.empty[0]
+			bad = append(bad, BadRow{Row: run.lo, Reason: emptyRow})
+			if run.lo++; run.lo == run.hi {
+				r.empty = r.empty[1:]
+			}
+		}
+		if err := fn(Chunk{Columns: none.columns, Bad: bad}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

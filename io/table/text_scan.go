@@ -23,12 +23,14 @@ const (
 	emptyRecord       // of only delimiters and empty quotes
 	commentLine       // in scanner.comment
 	strayText         // a record with text after a closing quote
+	strayLines        // the same over several lines, which may be rows of their own
 	openQuote         // a record that the text ends within
 )
 
 var tokenProblems = map[token]string{
-	strayText: `text follows a closing quote (write a quote within quotes as "")`,
-	openQuote: "a quote is never closed",
+	strayText:  `text follows a closing quote (write a quote within quotes as "")`,
+	strayLines: `a quote is not closed on this line, and text follows the one that closes it (close it, and write a quote within quotes as "")`,
+	openQuote:  "a quote is never closed",
 }
 
 // A scanner splits text into records as RFC 4180 does, but also takes LF and CR
@@ -156,6 +158,9 @@ func (s *scanner) quotedCell() token {
 		s.skipSpaces()
 	}
 	if s.pos < len(s.text) && !s.endsCell(s.pos) {
+		if s.lines >= s.line {
+			return strayLines
+		}
 		return strayText
 	}
 	return cellRecord

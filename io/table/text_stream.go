@@ -9,12 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/unpack"
 )
 
-const (
-	pieceBytes   = 128 << 10
-	maxLineBytes = 16 << 20
-)
-
-var errLongLine = errors.New("the row is longer than the limit of 16 MiB (look for a quote that is never closed, or missing line breaks)")
+const pieceBytes = 128 << 10
 
 // A stream is the text of a file, decompressed and in UTF-8.
 type stream struct {

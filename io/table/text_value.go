@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -101,62 +100,6 @@ var missingWords = []string{"NA", "N/A", "#N/A", "<NA>", "NaN", "-NaN", "null", 
 func isMissing(cell []byte) bool {
 	return len(cell) == 0 || !isDigit(cell[len(cell)-1]) &&
 		slices.ContainsFunc(missingWords, func(word string) bool { return bytes.EqualFold(cell, []byte(word)) })
-}
-
-func (b *builder) addID(cell []byte) (problem string) {
-	if !b.isText {
-		v, negative, ok := parseCanonical(cell)
-		huge := !negative && v > math.MaxInt64
-		if clash := negative && b.huge || huge && b.negative; ok && !clash {
-			b.integers, b.negative, b.huge = append(b.integers, v), b.negative || negative, b.huge || huge
-			return ""
-		}
-		b.moveToStrings()
-	}
-	if !utf8.Valid(cell) {
-		return notUTF8(cell)
-	}
-	if bytes.IndexByte(cell, 0) >= 0 || bytes.HasPrefix(cell, []byte(byteOrderMark)) {
-		return holds(cell, "has a NUL or a byte-order mark in it (the file is damaged, or several were joined)")
-	}
-	b.strings.add(cell)
-	return ""
-}
-
-// moveToStrings loses nothing, since an integer has one canonical spelling.
-func (b *builder) moveToStrings() {
-	b.isText = true
-	b.strings.reset()
-	var digits [20]byte
-	for _, v := range b.integers {
-		if b.huge {
-			b.strings.add(strconv.AppendUint(digits[:0], v, 10))
-		} else {
-			b.strings.add(strconv.AppendInt(digits[:0], int64(v), 10))
-		}
-	}
-}
-
-// parseCanonical accepts just what strconv writes for an int64 or a uint64.
-func parseCanonical(cell []byte) (v uint64, negative, ok bool) {
-	const largest = "18446744073709551615"
-	if negative = len(cell) > 0 && cell[0] == '-'; negative {
-		cell = cell[1:]
-	}
-	n := len(cell)
-	if n == 0 || cell[0] == '0' && (n > 1 || negative) || n > len(largest) || n == len(largest) && string(cell) > largest {
-		return 0, false, false
-	}
-	for _, c := range cell {
-		if !isDigit(c) {
-			return 0, false, false
-		}
-		v = v*10 + uint64(c-'0')
-	}
-	if negative {
-		return -v, true, v <= 1<<63
-	}
-	return v, false, true
 }
 
 func isDigit(b byte) bool { return b-'0' <= 9 }

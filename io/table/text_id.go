@@ -1,0 +1,94 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unicode/utf8"
+)
+
+// addID keeps ids as integers up to the first that is not one, and as strings
+// from there on.
+func (b *builder) addID(cell []byte) (problem string) {
+	if !b.isText {
+		if v, negative, ok := parseCanonical(cell); ok && (v <= math.MaxInt64 || b.mark(negative)) {
+			b.integers = append(b.integers, v)
+			return ""
+		}
+	}
+	switch {
+	case len(cell) > maxIDBytes:
+		return longID(cell)
+	case !utf8.Valid(cell):
+		return notUTF8(cell)
+	case bytes.IndexByte(cell, 0) >= 0 || bytes.HasPrefix(cell, []byte(byteOrderMark)):
+		return holds(cell, "has a NUL or a byte-order mark in it (the file is damaged, or several were joined)")
+	}
+	b.isText = true
+	b.strings.add(cell)
+	return ""
+}
+
+// mark counts an id that is negative, or else huge, unless the other sort is there.
+func (b *builder) mark(negative bool) (ok bool) {
+	if b.marked > 0 && negative != b.negative {
+		return false
+	}
+	b.negative, b.huge, b.marked = negative, !negative, b.marked+1
+	return true
+}
+
+// keepIDs leaves the column with the type that its first n ids call for.
+func (b *builder) keepIDs(n int) {
+	kept := min(n, len(b.integers))
+	for _, v := range b.integers[kept:] {
+		b.marked -= int(v >> 63)
+	}
+	if b.marked == 0 {
+		b.negative, b.huge = false, false
+	}
+	b.integers, b.isText = b.integers[:kept], n > kept
+	b.keepStrings(n - kept)
+}
+
+// spellIntegers moves the integers to the front of the strings. That loses
+// nothing, since an integer has one canonical spelling.
+func (b *builder) spellIntegers() {
+	rest := b.strings
+	b.strings, b.spare = b.spare, rest
+	b.strings.reset()
+	var digits [20]byte
+	for _, v := range b.integers {
+		if b.huge {
+			b.strings.add(strconv.AppendUint(digits[:0], v, 10))
+		} else {
+			b.strings.add(strconv.AppendInt(digits[:0], int64(v), 10))
+		}
+	}
+	for i, end := range rest.offsets[1:] {
+		b.strings.add(rest.data[rest.offsets[i]:end])
+	}
+	b.integers = b.integers[:0]
+}
+
+// parseCanonical accepts just what strconv writes for an int64 or a uint64.
+func parseCanonical(cell []byte) (v uint64, negative, ok bool) {
+	const largest = "18446744073709551615"
+	if negative = len(cell) > 0 && cell[0] == '-'; negative {
+		cell = cell[1:]
+	}
+	n := len(cell)
+	if n == 0 || cell[0] == '0' && (n > 1 || negative) || n > len(largest) || n == len(largest) && string(cell) > largest {
+		return 0, false, false
+	}
+	for _, c := range cell {
+		if !isDigit(c) {
+			return 0, false, false
+		}
+		v = v*10 + uint64(c-'0')
+	}
+	if negative {
+		return -v, true, v <= 1<<63
+	}
+	return v, false, true
+}
