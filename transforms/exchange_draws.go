@@ -1,9 +1,6 @@
 package transforms
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -42,8 +39,15 @@ func rowsOf(q flow.Block, prefix string, i int) func(name string) arrow.Array {
 	return func(name string) arrow.Array { return arr.Slice(q.Get(prefix+name), int(lo), int(ends[i])) }
 }
 
-// drawInShard answers with each node's "count", and its "neighbors" with any "edge_id", "relation" and "time".
-type drawInShard struct{ Hop int }
+// kindDraws is a shard's answer to a run: each node's "at" and "count", and its "neighbors"
+// with any "edge_id", "relation" and "time". Its Meta is the number of neighbors.
+const kindDraws flow.Kind = "draws"
+
+// drawInShard answers the questions of a wave.
+type drawInShard struct {
+	Hop   int
+	Limit batchLimit
+}
 
 func (drawInShard) LoadsItself() []flow.Kind { return []flow.Kind{kindShard, kindView, kindShardIndex} }
 
@@ -65,7 +69,7 @@ func (d drawInShard) Run(t *flow.Task) (err error) {
 
 func (d drawInShard) answer(t *flow.Task, g *sample.Graph, r run, q flow.Block) error {
 	var counts, neighbors, edgeIDs, relations, times []arrow.Array
-	hops := r.hops()
+	hops, total := r.hops(d.Limit), 0
 	for i := range int(r.Slots) {
 		frontier, target := rowsOf(q, "", i), rowsOf(q, "target_", i)
 		if frontier("node").Len() == 0 {
@@ -76,13 +80,15 @@ func (d drawInShard) answer(t *flow.Task, g *sample.Graph, r run, q flow.Block) 
 		opts.Exclude = sample.Exclusion{Src: target("src"), Dst: target("dst"), Relation: target("relation"), EdgeID: target("edge_id")}
 		drawn, err := sample.Neighbors(g, frontier("node"), r.Fanout[d.Hop], opts)
 		if err != nil {
-			return r.failed(int64(i), err)
+			return r.failed(int64(i), d.Limit.advise(r, err))
 		}
+		total += drawn.Neighbors.Len()
 		counts, neighbors, edgeIDs = append(counts, drawn.Count), append(neighbors, drawn.Neighbors), append(edgeIDs, drawn.EdgeIDs)
 		relations, times = append(relations, drawn.Relations), append(times, drawn.Times)
 	}
-	answer(t, q, columns.Of("count", arr.Concat(counts)).With("neighbors", arr.Concat(neighbors)).With("edge_id", arr.Concat(edgeIDs)).
-		With("relation", arr.Concat(relations)).With("time", arr.Concat(times)))
+	set := columns.Of("at", q.Get("at")).With("count", arr.Concat(counts)).With("neighbors", arr.Concat(neighbors)).
+		With("edge_id", arr.Concat(edgeIDs)).With("relation", arr.Concat(relations)).With("time", arr.Concat(times))
+	t.Emit(flow.Block{Kind: kindDraws, Key: q.Seq, Seq: q.Key, Meta: flow.JSON(total), Columns: set})
 	return nil
 }
 
@@ -107,16 +113,13 @@ type draws struct {
 	starts []int
 }
 
-func (r run) joinDraws(answers []flow.Block, asked int) (draws, error) {
+func (r run) joinDraws(answers []flow.Block, asked int) draws {
 	d := draws{sample.Result{Count: arr.Of(make([]int32, asked))}, make([]int, asked+1)}
 	for _, a := range answers {
 		arr.Scatter(d.Count, a.Get("count"), arr.Values[int32](a.Get("at")))
 	}
 	for i, n := range arr.Values[int32](d.Count) {
 		d.starts[i+1] = d.starts[i] + int(n)
-	}
-	if d.starts[asked] >= math.MaxInt32 {
-		return d, fmt.Errorf("a hop draws %d edges (lower the fan-out or the batch size)", d.starts[asked])
 	}
 	if d.Neighbors = joinAnswers[int64](answers, "neighbors", d.starts); r.EdgeIDs {
 		d.EdgeIDs = joinAnswers[int64](answers, "edge_id", d.starts)
@@ -127,7 +130,7 @@ func (r run) joinDraws(answers []flow.Block, asked int) (draws, error) {
 	if r.Timed {
 		d.Times = joinAnswers[int64](answers, "time", d.starts)
 	}
-	return d, nil
+	return d
 }
 
 func joinAnswers[T arr.Int](answers []flow.Block, name string, starts []int) arrow.Array {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/arr"
@@ -28,12 +29,13 @@ func (s Batches) exchange(b flow.Builder, runs beam.PCollection, to sink) flow.O
 		questions := b.ByKey(askNegatives{}, inputs, sides...).Only(kindQuestion)
 		inputs = append(inputs, b.ByKey(drawNegatives{}, []beam.PCollection{questions}, l.known, l.degrees).Only(kindNegatives))
 	}
+	limit := batchLimitFor(b.Memory)
 	for hop := range s.params.rounds() {
-		advanced := b.ByKey(advanceRun{Hop: hop}, inputs, sides...)
-		drawn := b.ByKey(drawInShard{hop}, []beam.PCollection{advanced.Only(kindQuestion)}, s.topology...)
-		inputs = []beam.PCollection{advanced.Only(kindGrowing), drawn.Only(kindAnswer)}
+		advanced := b.ByKey(advanceRun{Hop: hop, Limit: limit}, inputs, sides...)
+		drawn := b.ByKey(drawInShard{hop, limit}, []beam.PCollection{advanced.Only(kindQuestion)}, s.topology...)
+		inputs = []beam.PCollection{advanced.Only(kindGrowing), drawn.Only(kindDraws)}
 	}
-	return b.ByKey(advanceRun{s.params.rounds(), to}, inputs, s.features...)
+	return b.ByKey(advanceRun{s.params.rounds(), to, limit}, inputs, s.features...)
 }
 
 // kindGrowing holds a run's batches as far as they have been sampled, in the
@@ -52,15 +54,20 @@ func (r run) frontier(b dataset.Batch) columns.Set {
 // advanceRun takes in a run's seeds or its last hop. It then asks the shards
 // for hop Hop, counted from 0, or finishes the run if there is none.
 type advanceRun struct {
-	Hop int
-	To  sink
+	Hop   int
+	To    sink
+	Limit batchLimit
 }
+
+func (advanceRun) LoadsItself() []flow.Kind { return []flow.Kind{kindDraws} }
 
 func (a advanceRun) Run(t *flow.Task) error {
 	r := flow.MetaOf[run](slices.Concat(t.Input(kindExchangedRun), t.Input(kindGrowing))[0])
 	last, rows, next := a.Hop == r.rounds(), newBatchRows(r), r.extended
 	if a.Hop == 0 {
 		next = r.started
+	} else if err := a.loadDraws(t, r); err != nil {
+		return r.failed(0, a.Limit.advise(r, err))
 	}
 	if !last {
 		rows.run.NodeWidth, rows.run.EdgeWidth = 0, 0
@@ -89,6 +96,21 @@ func (a advanceRun) Run(t *flow.Task) error {
 	return nil
 }
 
+// loadDraws loads the shards' answers, unless they would make the run too large.
+func (a advanceRun) loadDraws(t *flow.Task, r run) (err error) {
+	edges, draws := int64(t.Input(kindGrowing)[0].Get("edge_src").(*array.List).ListValues().Len()), t.Input(kindDraws)
+	for _, b := range draws {
+		edges += flow.MetaOf[int64](b)
+	}
+	if edges > int64(a.Limit)*r.Slots {
+		return sample.ErrTooLarge
+	}
+	for i := 0; i < len(draws) && err == nil; i++ {
+		draws[i], err = draws[i].Load(t.Context())
+	}
+	return err
+}
+
 // nextBatch makes a run's i-th batch, which is valid until the next call. They are asked for in order.
 type nextBatch func(i int64) (dataset.Batch, error)
 
@@ -114,7 +136,7 @@ func (r run) extended(t *flow.Task) (nextBatch, error) {
 	for i, b := range batches {
 		ends = append(ends, ends[i]+r.frontier(b).Get("node").Len())
 	}
-	d, err := r.joinDraws(t.Input(kindAnswer), ends[len(batches)])
+	d := r.joinDraws(t.Input(kindDraws), ends[len(batches)])
 	return func(i int64) (dataset.Batch, error) {
 		hop := d.slice(ends[i], ends[i+1])
 		if r.Groups.induces() {
@@ -122,7 +144,7 @@ func (r run) extended(t *flow.Task) (nextBatch, error) {
 		}
 		grown, err := assembler.Extend(r.neighborhoodOf(batches[i]), hop)
 		return withNeighborhood(batches[i], grown), err
-	}, err
+	}, nil
 }
 
 // cutByShard joins the batches' columns, and cuts them by the shard of the nodes in one.

@@ -31,8 +31,8 @@ type graphShape struct {
 	EdgeSplits bool             `json:",omitempty"`
 }
 
-func (r run) hops() sample.Hops {
-	return sample.Hops{Fanout: r.Fanout, RelationFanout: r.Fanouts, Expand: r.Expand, Replace: r.Replace, EdgeIDs: r.EdgeIDs}
+func (r run) hops(limit batchLimit) sample.Hops {
+	return sample.Hops{Fanout: r.Fanout, RelationFanout: r.Fanouts, Expand: r.Expand, Replace: r.Replace, EdgeIDs: r.EdgeIDs, MaxEdges: int64(limit)}
 }
 
 // newRun applies parameters to a graph. takesLinks says that its links, if it has any, are the seeds.
@@ -135,7 +135,7 @@ func (r run) batchesPerRun(g extent, relations, parts int) int64 {
 
 // mostDrawn returns the sum of a hop's fan-outs over all relations, or -1 if one takes all.
 func (r run) mostDrawn(hop, relations int) (sum float64) {
-	fanouts := r.hops().Options(sample.Key{}, hop).RelationFanout
+	fanouts := r.hops(0).Options(sample.Key{}, hop).RelationFanout
 	fanouts = append(fanouts, slices.Repeat(r.Fanout[hop:hop+1], max(1, relations)-len(fanouts))...)
 	for _, fanout := range fanouts {
 		if sum += float64(fanout); fanout == sample.All {

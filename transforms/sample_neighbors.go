@@ -74,7 +74,10 @@ type Share struct {
 	StartBatch int64 `json:"start_batch,omitempty"`
 }
 
-const defaultBatchSize = 1024
+const (
+	defaultBatchSize = 1024
+	maxBatchSize     = 1_000_000_000
+)
 
 // Validate names every field that is wrong.
 func (p SampleParams) Validate() error {
@@ -94,8 +97,8 @@ func (p SampleParams) Validate() error {
 	if p.Groups.set() && p.MaxSeeds > 0 {
 		errs = append(errs, errors.New("with --partition or --coloring an epoch has all seeds, so --max-seeds does not apply"))
 	}
-	if p.BatchSize < 0 || p.BatchSize >= math.MaxInt32 {
-		errs = append(errs, fmt.Errorf("batch size is %d, outside 1 to %d", p.BatchSize, math.MaxInt32-1))
+	if p.BatchSize < 0 || p.BatchSize > maxBatchSize {
+		errs = append(errs, fmt.Errorf("batch size is %d, outside 1 to %d", p.BatchSize, maxBatchSize))
 	}
 	if p.Epochs < 0 || p.Epochs > math.MaxInt32 {
 		errs = append(errs, fmt.Errorf("epochs is %d, outside 1 to %d", p.Epochs, math.MaxInt32))
@@ -190,7 +193,7 @@ func (s Batches) sample(b flow.Builder, to sink) (planned flow.Output, sampled [
 		sizes, sides = slices.Concat(sizes, s.groupSizes(), s.grouping.checked), append(sides, s.grouping.sizes)
 	}
 	planned = b.Once(planBatches{s.params, b.Memory, to == toStream, s.linking != nil}, sizes...)
-	sampled = []flow.Output{b.Spread(sampleRun{to}, planned.Only(kindRun), sides...)}
+	sampled = []flow.Output{b.Spread(sampleRun{to, batchLimitFor(b.Memory)}, planned.Only(kindRun), sides...)}
 	if to != toStream {
 		sampled = append(sampled, s.exchange(b, planned.Only(kindExchangedRun), to))
 	}

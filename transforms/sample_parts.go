@@ -65,9 +65,9 @@ func induce(b dataset.Batch, all sample.Result) (dataset.Batch, error) {
 }
 
 // induceFrom makes a batch of parts from a whole graph.
-func (r run) induceFrom(whole *sample.Graph, p pick) (dataset.Batch, error) {
+func (r run) induceFrom(whole *sample.Graph, p pick, limit batchLimit) (dataset.Batch, error) {
 	b := r.nodesOfParts(p)
-	all, err := sample.Neighbors(whole, arr.Of(b.SampleIndex), sample.All, sample.Options{EdgeIDs: r.EdgeIDs})
+	all, err := sample.Neighbors(whole, arr.Of(b.SampleIndex), sample.All, sample.Options{EdgeIDs: r.EdgeIDs, MaxEdges: int64(limit)})
 	if err != nil {
 		return b, err
 	}

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/hopmill/hopmill/internal/flow"
@@ -11,7 +12,10 @@ import (
 func init() { flow.Register(sampleRun{}) }
 
 // sampleRun makes the batches of a run, from the shards, seeds and features at its side.
-type sampleRun struct{ To sink }
+type sampleRun struct {
+	To    sink
+	Limit batchLimit
+}
 
 // samplers is what the tasks of one bundle share of a view.
 type samplers struct {
@@ -20,16 +24,33 @@ type samplers struct {
 	idle  []*sample.Sampler
 }
 
+// largeTurn is held by the one task of a bundle that may make a batch beyond its core's share of memory.
+type largeTurn struct{ sync.Mutex }
+
 func (s sampleRun) Run(t *flow.Task) error {
-	r := flow.MetaOf[run](t.Block())
+	r, modest := flow.MetaOf[run](t.Block()), s.Limit.sideBySide()
 	views, _ := flow.Shared(t, func() (*[viewValid + 1]samplers, error) { return new([viewValid + 1]samplers), nil })
-	features, _ := flow.Shared(t, func() (inlineFeatures, error) { return inlineFeaturesOf(t), nil })
 	shared := &views[r.view()]
-	sampler, err := shared.borrow(t, r)
+	sampler, err := shared.borrow(t, r, modest)
 	if err != nil {
 		return err
 	}
-	defer shared.giveBack(sampler)
+	err = s.sample(t, r, shared.graph, sampler, modest)
+	if shared.giveBack(sampler); !errors.Is(err, sample.ErrTooLarge) {
+		return err
+	}
+	turn, _ := flow.Shared(t, func() (*largeTurn, error) { return new(largeTurn), nil })
+	turn.Lock()
+	defer turn.Unlock()
+	if sampler, err = sample.NewSampler(shared.graph, r.hops(s.Limit)); err != nil {
+		return err
+	}
+	return s.sample(t, r, shared.graph, sampler, s.Limit)
+}
+
+// sample emits nothing unless it succeeds.
+func (s sampleRun) sample(t *flow.Task, r run, g *sample.Graph, sampler *sample.Sampler, limit batchLimit) error {
+	features, _ := flow.Shared(t, func() (inlineFeatures, error) { return inlineFeaturesOf(t), nil })
 	picks, err := mappedPicks(t, r)
 	if err != nil {
 		return err
@@ -41,7 +62,7 @@ func (s sampleRun) Run(t *flow.Task) error {
 		}
 		var b dataset.Batch
 		if r.Groups.induces() {
-			b, err = r.induceFrom(shared.graph, p)
+			b, err = r.induceFrom(g, p, limit)
 		} else {
 			b, err = r.draw(sampler, int64(i), p, mappedNegatives(t, r, int64(i), p))
 		}
@@ -49,10 +70,10 @@ func (s sampleRun) Run(t *flow.Task) error {
 			err = rows.add(b, features)
 		}
 		if err != nil {
-			return r.failed(int64(i), err)
+			return r.failed(int64(i), limit.advise(r, err))
 		}
-		t.Advance(phaseSample, 1)
 	}
+	t.Advance(phaseSample, r.Slots)
 	return rows.finish(t, s.To)
 }
 
@@ -63,7 +84,7 @@ func (r run) draw(sampler *sample.Sampler, i int64, p pick, negatives []int64) (
 	return withNeighborhood(b, drawn), err
 }
 
-func (s *samplers) borrow(t *flow.Task, r run) (_ *sample.Sampler, err error) {
+func (s *samplers) borrow(t *flow.Task, r run, limit batchLimit) (_ *sample.Sampler, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if n := len(s.idle); n > 0 {
@@ -77,7 +98,7 @@ func (s *samplers) borrow(t *flow.Task, r run) (_ *sample.Sampler, err error) {
 			return nil, err
 		}
 	}
-	return sample.NewSampler(s.graph, r.hops())
+	return sample.NewSampler(s.graph, r.hops(limit))
 }
 
 func (s *samplers) giveBack(sampler *sample.Sampler) {

@@ -23,8 +23,8 @@ type Step interface {
 	Run(t *Task) error
 }
 
-// Choosy is a [Step] whose tasks each need only a few of some large side blocks.
-// Blocks of these kinds are not mapped: a task calls [Block.Load] on those it needs.
+// Choosy is a [Step] whose tasks may need only a few of some large blocks, of their input
+// or at their side. Blocks of these kinds are not loaded or mapped: a task calls [Block.Load] on those it needs.
 type Choosy interface {
 	LoadsItself() []Kind
 }

@@ -67,6 +67,9 @@ func (t *Task) run() (err error) {
 		return err
 	}
 	for i, b := range t.input {
+		if loadsItself(t.bundle.step, b.Kind) {
+			continue
+		}
 		if t.input[i], err = b.Load(t.ctx); err != nil {
 			return err
 		}

@@ -131,8 +131,8 @@ func (r Result) check(b Batch) error {
 		return errors.New("a relation is negative")
 	case total != n || r.Count.Len() > b.Nodes.Len() || (r.Times != nil) != (b.SeedTimes != nil):
 		return errors.New("the hop was not drawn for this batch's frontier")
-	case int64(b.Src.Len())+int64(b.NodesPerHop.Value(0))+int64(n) >= math.MaxInt32:
-		return errTooLarge
+	case int64(b.Src.Len())+int64(b.NodesPerHop.Value(0))+int64(n) > MaxEdges:
+		return ErrTooLarge
 	}
 	return errors.Join(arr.CheckAlong("edge ids", r.EdgeIDs, n, arrow.INT32, arrow.INT64),
 		arr.CheckAlong("relations", r.Relations, n, arrow.INT32), arr.CheckAlong("times", r.Times, n, arrow.INT64))

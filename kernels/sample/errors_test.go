@@ -1,6 +1,7 @@
 package sample_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestBadCallsOfNeighbors(t *testing.T) {
 		"node -1 is outside": {nodes: ints(-1)},
 		"fan-out -2":         {nodes: ints(0), fanout: -2},
 		"the graph has none": {nodes: ints(0), opts: sample.Options{EdgeIDs: true}},
-		"the draws exceed":   {ints(0, 1), math.MaxInt32, sample.Options{Replace: true}},
+		"is too large":       {ints(0, 1), math.MaxInt32, sample.Options{Replace: true}},
 	} {
 		_, err := sample.Neighbors(g, c.nodes, c.fanout, c.opts)
 		testutil.ErrorContains(t, err, want)
@@ -96,7 +97,18 @@ func TestBadHops(t *testing.T) {
 		testutil.ErrorContains(t, err, want)
 	}
 	_, err := newSampler(t, g, sample.Hops{Fanout: []int{math.MaxInt32}, Replace: true}).Sample(sample.Seeds{Nodes: ints(0)}, sample.Key{})
-	testutil.ErrorContains(t, err, "the draws exceed")
+	testutil.ErrorContains(t, err, "is too large")
+}
+
+func TestDrawsStopAtTheirLimit(t *testing.T) {
+	g := open(t, csc.Graph{ColPtr: ints(0, 1), Row: ints(0)})
+	for limit, fits := range map[int64]bool{10: false, 11: true} {
+		hops := sample.Hops{Fanout: []int{5, 5}, Expand: sample.ExpandAll, Replace: true, MaxEdges: limit}
+		_, err := newSampler(t, g, hops).Sample(sample.Seeds{Nodes: ints(0)}, sample.Key{})
+		testutil.Equal(t, "ten edges and a seed fit", []bool{err == nil, errors.Is(err, sample.ErrTooLarge)}, []bool{fits, !fits})
+		_, err = sample.Neighbors(g, ints(0), 11, hops.Options(sample.Key{}, 0))
+		testutil.Equal(t, "eleven edges fit", []bool{err == nil, errors.Is(err, sample.ErrTooLarge)}, []bool{fits, !fits})
+	}
 }
 
 func TestSamplerRecoversFromBadSeedsAndRows(t *testing.T) {

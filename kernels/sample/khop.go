@@ -3,7 +3,6 @@ package sample
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -31,13 +30,21 @@ type Hops struct {
 	Replace bool
 	// EdgeIDs asks for the drawn edges' ids, which the graph must have.
 	EdgeIDs bool
+	// MaxEdges, if set, lowers the limit of [MaxEdges], so that a batch fails with [ErrTooLarge] before it exhausts memory.
+	MaxEdges int64
 }
+
+// MaxHops is the most hops that a batch may have.
+const MaxHops = 64
 
 // Validate names every field that is wrong.
 func (h Hops) Validate() error {
 	var errs []error
 	if len(h.Fanout) == 0 {
 		errs = append(errs, errors.New("no fan-out is given; each hop needs one, as in 15,10,5"))
+	}
+	if len(h.Fanout) > MaxHops {
+		return fmt.Errorf("the fan-out has %d hops, and the limit is %d", len(h.Fanout), MaxHops)
 	}
 	for _, fanout := range slices.Concat(h.Fanout, slices.Concat(h.RelationFanout...)) {
 		errs = append(errs, checkFanout(fanout))
@@ -55,7 +62,7 @@ func (h Hops) Validate() error {
 
 // Options returns what [Neighbors] takes to draw a hop, counted from 0, as a [Sampler] does.
 func (h Hops) Options(key Key, hop int) Options {
-	o := Options{Replace: h.Replace, EdgeIDs: h.EdgeIDs, Key: key, Hop: hop}
+	o := Options{Replace: h.Replace, EdgeIDs: h.EdgeIDs, Key: key, Hop: hop, MaxEdges: h.MaxEdges}
 	for _, own := range h.RelationFanout {
 		if own == nil {
 			own = h.Fanout
@@ -72,6 +79,7 @@ type Sampler struct {
 	graph  *Graph
 	rules  []rule
 	expand Expand
+	limit  int64
 	drawer
 	growth
 	excluded excluded
@@ -85,7 +93,7 @@ func NewSampler(g *Graph, hops Hops) (*Sampler, error) {
 	if first := g.shards[0].First; first != 0 {
 		return nil, fmt.Errorf("sample: several hops need the whole graph, and this starts at node %d", first)
 	}
-	s := &Sampler{graph: g, expand: hops.Expand}
+	s := &Sampler{graph: g, expand: hops.Expand, limit: limitOf(hops.MaxEdges)}
 	s.numNodes, s.has = g.end, has{hops.EdgeIDs, g.typed, g.timed()}
 	for hop, fanout := range hops.Fanout {
 		s.rules = append(s.rules, rule{fanout: fanout, byRelation: hops.Options(Key{}, hop).RelationFanout, replace: hops.Replace, edgeIDs: hops.EdgeIDs})
@@ -140,8 +148,8 @@ func (s *Sampler) drawHop(r rule) error {
 		if err != nil {
 			return err
 		}
-		if int64(len(s.dst))+int64(s.nodesPerHop[0])+located >= math.MaxInt32 {
-			return errTooLarge
+		if int64(len(s.dst))+int64(s.nodesPerHop[0])+located > s.limit {
+			return ErrTooLarge
 		}
 		s.expect(s.graph, all.nodes[hi:min(hi+runLen, len(all.nodes))])
 		dst, edges := s.more(s.pick(s.graph, r, located))

@@ -29,6 +29,8 @@ type Options struct {
 	Before, Seed arrow.Array
 	// Exclude lists edges that are not drawn.
 	Exclude Exclusion
+	// MaxEdges, if set, lowers the limit of [MaxEdges].
+	MaxEdges int64
 }
 
 // Result is the outcome of one hop, in the form that reindexing takes.
@@ -43,7 +45,19 @@ type Result struct {
 	Relations, Times arrow.Array
 }
 
-var errTooLarge = fmt.Errorf("the draws exceed %d edges (lower the fan-out or the batch size)", math.MaxInt32)
+// MaxEdges is the most edges and seeds that one batch can have, since positions are int32.
+const MaxEdges = math.MaxInt32 - 1
+
+// ErrTooLarge is the error of draws that would exceed a limit on edges. They are counted before they take memory.
+var ErrTooLarge = errors.New("the batch is too large")
+
+// limitOf returns the limit that an option stands for.
+func limitOf(maxEdges int64) int64 {
+	if maxEdges <= 0 {
+		return MaxEdges
+	}
+	return min(maxEdges, MaxEdges)
+}
 
 // Neighbors draws up to fanout in-neighbors of each node, an int32 or int64
 // index, for each relation, on all cores. A node with no more than that gives
@@ -80,7 +94,7 @@ func neighbors(g *Graph, nodes arrow.Array, fanout int, opts Options) (result Re
 		return result, err
 	}
 	f := frontier{arr.Int64s(nodes), arr.Values[int64](opts.Before), arr.Values[int32](opts.Seed)}
-	counts, starts, err := count(g, f, r)
+	counts, starts, err := count(g, f, r, limitOf(opts.MaxEdges))
 	if err != nil {
 		return result, err
 	}
@@ -120,10 +134,10 @@ func collectInto[N arr.Int](d *drawer, g *Graph, to Result, lo, hi int) {
 }
 
 // count returns how many edges each node takes, and where each run's edges start.
-func count(g *Graph, f frontier, r rule) (counts []int32, starts []int64, err error) {
+func count(g *Graph, f frontier, r rule, limit int64) (counts []int32, starts []int64, err error) {
 	counts, starts = mem.Make[int32](len(f.nodes)), make([]int64, par.Chunks(len(f.nodes), runLen)+1)
 	err = eachRun(g, f, r, func(d *drawer, run int, located int64) {
-		if starts[run+1] = located; r.excluded != nil && located <= math.MaxInt32 {
+		if starts[run+1] = located; r.excluded != nil && located <= limit {
 			starts[run+1] = int64(d.pick(g, r, located))
 		}
 		for i := range d.spans {
@@ -131,8 +145,8 @@ func count(g *Graph, f frontier, r rule) (counts []int32, starts []int64, err er
 		}
 	})
 	for run := range len(starts) - 1 {
-		if starts[run+1] += starts[run]; starts[run+1] > math.MaxInt32 {
-			return nil, nil, errTooLarge
+		if starts[run+1] += starts[run]; starts[run+1] > limit {
+			return nil, nil, ErrTooLarge
 		}
 	}
 	return counts, starts, err
