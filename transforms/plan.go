@@ -31,7 +31,7 @@ type plan struct {
 	Undirected  bool // as asked, or as the graph file is
 	Weighing    nodeWeighing
 
-	blockKeys, firstRows []int64 // of the blocks of edges; rows count within their table
+	blockKeys, firstRows []int64 // of the blocks of edges; rows count within their table, with the bad ones
 }
 
 func planOf(t *flow.Task) plan {
@@ -109,11 +109,11 @@ func (s planIDs) Run(t *flow.Task) error {
 		s.Weighing = weighingOfFile(o.NodeWeights)
 	}
 	p := plan{Tables: s.Tables, Undirected: s.Undirected, Weighing: s.Weighing}
-	rows := p.countEdges(t)
+	rows, read := p.countEdges(t)
 	for _, b := range t.Side(kindOutline) {
 		o := flow.MetaOf[outline](b)
-		if p.Weight = cmp.Or(p.Weight, o.Weight); o.Splits != "" && o.SplitRows != rows[b.Key>>tableShift] {
-			return fmt.Errorf("%s: it has splits for %d rows, and the edge table has %d (run hopmill split on this table)", o.Splits, o.SplitRows, rows[b.Key>>tableShift])
+		if p.Weight = cmp.Or(p.Weight, o.Weight); o.Splits != "" && o.SplitRows != read[b.Key>>tableShift] {
+			return fmt.Errorf("%s: it has splits for %d rows, and the edge table has %d (run hopmill split on this table)", o.Splits, o.SplitRows, read[b.Key>>tableShift])
 		}
 	}
 	var (
@@ -133,17 +133,18 @@ func (s planIDs) Run(t *flow.Task) error {
 	return nil
 }
 
-// countEdges fills in what the blocks of edges have together, and returns the rows of each table.
-func (p *plan) countEdges(t *flow.Task) []int64 {
-	rows := make([]int64, len(p.Tables))
+// countEdges fills in what the blocks of edges have together, and returns the rows of each table: those used, and all.
+func (p *plan) countEdges(t *flow.Task) (rows, read []int64) {
+	rows, read = make([]int64, len(p.Tables)), make([]int64, len(p.Tables))
 	for _, b := range t.Side(kindTally) {
 		m, table := flow.MetaOf[tally](b), b.Key>>tableShift
-		if m.Edges == 0 || b.Seq > 0 {
-			continue
+		if read[table] += m.Skipped; m.Edges > 0 && b.Seq == 0 {
+			p.blockKeys, p.firstRows = append(p.blockKeys, b.Key), append(p.firstRows, read[table])
+			p.Edges, p.Weight = p.Edges+m.Edges, p.Weight.Join(m.Weight)
+			rows[table], read[table] = rows[table]+m.Edges, read[table]+m.Edges
+			p.WideEdgeIDs = p.WideEdgeIDs || m.MinEdgeID < math.MinInt32 || m.MaxEdgeID > math.MaxInt32
 		}
-		p.blockKeys, p.firstRows = append(p.blockKeys, b.Key), append(p.firstRows, rows[table])
-		p.Edges, rows[table], p.Weight = p.Edges+m.Edges, rows[table]+m.Edges, p.Weight.Join(m.Weight)
-		p.WideEdgeIDs = p.WideEdgeIDs || m.MinEdgeID < math.MinInt32 || max(m.MaxEdgeID, rows[table]) > math.MaxInt32
+		p.WideEdgeIDs = p.WideEdgeIDs || read[table] > math.MaxInt32
 	}
-	return rows
+	return rows, read
 }

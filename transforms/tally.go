@@ -16,11 +16,13 @@ import (
 // kindTally sums up a block of edges or table rows, and has its Key. Its Meta is a
 // tally, and its columns are even samples of the block's id, src and dst, and its
 // relation_name. A block with dst_id has a second tally for those, whose Seq is 1.
+// Bad rows among a block's edges have one of their own, without columns, whose Seq is 2.
 const kindTally flow.Kind = "tally"
 
 type tally struct {
 	Edges, IDs           int64
 	CellBytes            int64 // of the features that come with the ids
+	Skipped              int64 `json:",omitempty"` // bad rows
 	Traits               ids.Traits
 	Weight               weights.Type
 	MinEdgeID, MaxEdgeID int64        // of those that the user gave
