@@ -10,12 +10,24 @@ import (
 // addID keeps ids as integers up to the first that is not one, and as strings
 // from there on.
 func (b *builder) addID(cell []byte) (problem string) {
-	if !b.isText {
-		if v, negative, ok := parseCanonical(cell); ok && (v <= math.MaxInt64 || b.mark(negative)) {
-			b.integers = append(b.integers, v)
-			return ""
-		}
+	if b.addCanonical(cell) {
+		return ""
 	}
+	return b.addName(cell)
+}
+
+func (b *builder) addCanonical(cell []byte) (ok bool) {
+	if b.isText {
+		return false
+	}
+	v, negative, ok := parseCanonical(cell)
+	if ok = ok && (v <= math.MaxInt64 || b.mark(negative)); ok {
+		b.integers = append(b.integers, v)
+	}
+	return ok
+}
+
+func (b *builder) addName(cell []byte) (problem string) {
 	switch {
 	case len(cell) > maxIDBytes:
 		return longID(cell)

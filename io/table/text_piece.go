@@ -27,6 +27,7 @@ type piece struct {
 	text      []byte
 	err       error // from reading text
 	fileBytes int64 // consumed up to its end
+	last      bool  // whether the file ends with it
 	lead      int   // bytes of text above the file's first row of data
 
 	scanner  *scanner
@@ -34,9 +35,10 @@ type piece struct {
 	builders []builder
 	columns  []arrow.Array
 	lines    []int32
-	skip     bool     // whether to go on after a bad row
-	bad      []BadRow // with lines counted within the piece
-	fault    string   // at the row where scanner stopped
+	odd      []idSample // for each field of integerIDs, its other cells
+	skip     bool       // whether to go on after a bad row
+	bad      []BadRow   // with lines counted within the piece
+	fault    string     // at the row where scanner stopped
 	// empty holds the lines of the empty rows below all others. They are bad rows
 	// if a row follows in a later piece.
 	empty []int32
@@ -50,6 +52,7 @@ func newPiece(s source, skip bool) *piece {
 		fields:   s.Fields,
 		scanner:  newScanner(s.Text.dialect),
 		comments: newScanner(dialect{Delimiter: s.Text.Delimiter}),
+		odd:      make([]idSample, countIDs(s.Fields)),
 		columns:  make([]arrow.Array, len(s.Fields)),
 	}
 	for i, f := range s.Fields {
@@ -67,6 +70,7 @@ func (p *piece) parse() {
 	for i := range p.builders {
 		p.builders[i].reset()
 	}
+	clear(p.odd)
 	p.scanner.reset(p.text)
 	for t := p.scanner.next(); t != endOfText; t = p.scanner.next() {
 		if p.take(t); p.fault != "" || len(p.bad) > 0 && !p.skip {
@@ -113,10 +117,18 @@ func (p *piece) reject(line int, problem string) {
 	for i := range p.builders {
 		p.builders[i].keep(len(p.lines))
 	}
+	for i := range p.odd {
+		p.odd[i].forget(int64(line))
+	}
 }
 
 func (p *piece) addRow(cells [][]byte) (problem string) {
-	if !p.layout.fits(cells) {
+	if first := cells[0]; len(first) > 0 && !isDigit(first[0]) && hasTotalShape(cells) {
+		if problem := p.checkTotal(cells); problem != "" {
+			return problem
+		}
+	}
+	if !fits(p.layout, cells) {
 		return fmt.Sprintf("the row has %s, but the table has %s (split at %s; %s sets another)",
 			count(len(cells), "cell"), count(p.layout.Filled, "column"), delimiterName(p.layout.Delimiter), flag(p.layout.Prefix, "delimiter"))
 	}
@@ -132,7 +144,12 @@ func (p *piece) addRow(cells [][]byte) (problem string) {
 		if f.Index < len(cells) {
 			cell = cells[f.Index]
 		}
-		if problem := p.builders[i].add(cell); problem != "" {
+		if b := &p.builders[i]; f.Kind != ID || len(cell) == 0 {
+			problem = b.add(cell)
+		} else if !b.addCanonical(cell) {
+			problem = p.addOddID(i, cell)
+		}
+		if problem != "" {
 			return f.String() + " " + problem
 		}
 	}
@@ -162,7 +179,7 @@ func (p *piece) checkComment(comment []byte) (problem string) {
 	}
 	p.comments.reset(comment)
 	t, cells := p.comments.next(), p.comments.cells
-	doubt := t == cellRecord && p.layout.fits(cells)
+	doubt := t == cellRecord && fits(p.layout, cells)
 	if p.layout.Numeric {
 		doubt = doubt && p.layout.Delimiter != blanks && isRowAmongNumbers(cells)
 	} else {

@@ -112,6 +112,7 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 		d.doubtFirstRow(data, fields)
 	}
 	layout.Names = d.headerNames(columns, fields, header != nil)
+	layout.sampled = make([]idSample, countIDs(fields))
 	for i, f := range fields {
 		if f.Kind == Time && r.delimiter == blanks && cutStamp(data, f.Index) {
 			return nil, fmt.Errorf("line %d: the time in %s is cut at a space (write a T between date and time, or use another delimiter)", data[0].line, f)
@@ -119,7 +120,8 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 		if (f.Kind == Number || f.Kind == Time) && hasDecimalCommas(data, f.Index) {
 			layout.DecimalCommas = append(layout.DecimalCommas, i)
 		} else if f.Kind == ID {
-			d.doubtIDs(data, f)
+			layout.sampled[i] = sampleIDs(data, f, layout)
+			d.doubtIDs(data, f, &layout.sampled[i])
 		}
 	}
 	return &textPlan{source{Fields: fields, Text: layout}, names, data, d.warnings}, nil
@@ -149,17 +151,17 @@ func hasDecimalCommas(rows []row, i int) bool {
 	return marked(',') && !marked('.')
 }
 
-// doubtIDs warns of "1.0" or "NA" among numbers, which are seldom meant as ids.
-func (d *detector) doubtIDs(rows []row, f field) {
+// doubtIDs warns of "1.5" or "x" among numbers, which are seldom meant as ids.
+func (d *detector) doubtIDs(rows []row, f field, sampled *idSample) {
 	if numbers, all := tally(rows, f.Index, isNumber); 2*numbers <= all {
 		return
 	}
-	i := slices.IndexFunc(rows, func(r row) bool {
-		return f.Index < len(r.cells) && r.cells[f.Index] != "" && !isInteger(r.cells[f.Index])
-	})
-	if i >= 0 {
-		d.warn("line %d: %s %s, so ids are read as strings and match only if spelled alike",
-			rows[i].line, f, holds([]byte(rows[i].cells[f.Index]), "is not an integer"))
+	for _, cell := range []idCell{sampled[asFraction], sampled[asName]} {
+		if cell.line > 0 && !isInteger(cell.text) {
+			d.warn("line %d: %s %s, so ids are read as strings and match only if spelled alike",
+				cell.line, f, holds([]byte(cell.text), "is not an integer"))
+			return
+		}
 	}
 }
 

@@ -36,12 +36,15 @@ type textLayout struct {
 	Names [][]string `json:"names,omitempty"`
 	// DecimalCommas lists the fields that are known to write 0,5.
 	DecimalCommas []int `json:"decimal_commas,omitempty"`
+	// IDs has the style of each field, which [settleIDs] tells from sampled.
+	IDs     []idStyle `json:"ids"`
+	sampled []idSample
 	// Prefix is [Options.Prefix].
 	Prefix string `json:"prefix,omitempty"`
 }
 
 // fits reports whether a record has as many cells as the table has columns.
-func (l *textLayout) fits(cells [][]byte) bool {
+func fits[Cell string | []byte](l *textLayout, cells []Cell) bool {
 	return len(cells) == l.Width || len(cells) >= l.Filled && filled(cells) <= l.Filled
 }
 
@@ -57,6 +60,7 @@ func (s Split) readText(file *io.SectionReader, fn func(Chunk) error) error {
 		return s.changed()
 	}
 	r := textReader{Split: s, text: text, cutter: newScanner(layout.dialect), offset: int64(layout.SkipBytes), lines: int64(layout.SkipLines)}
+	r.odd = make([]idSample, countIDs(s.source.Fields))
 	var spare []*piece
 	for batch := r.readBatch(nil); len(batch) > 0; batch, spare = spare, batch {
 		par.Do(1+len(batch), func(i int) {
@@ -72,7 +76,7 @@ func (s Split) readText(file *io.SectionReader, fn func(Chunk) error) error {
 			}
 		}
 	}
-	return nil
+	return r.checkOddIDs()
 }
 
 type textReader struct {
@@ -82,8 +86,9 @@ type textReader struct {
 	failed bool
 	offset int64 // of the next piece in the text
 
-	lines, bytes int64     // delivered
-	empty        []lineRun // the empty rows below the rows delivered
+	lines, bytes int64      // delivered
+	empty        []lineRun  // the empty rows below the rows delivered
+	odd          []idSample // as in piece
 }
 
 // A lineRun is the lines from lo up to hi.
@@ -101,7 +106,7 @@ func (r *textReader) readBatch(batch []*piece) []*piece {
 		r.cutter.preamble = p.scanner.preamble
 		p.text, p.err = r.text.piece(p.text, r.cutter)
 		r.offset += int64(len(p.text))
-		p.fileBytes, r.failed = r.text.Consumed(), p.err != nil
+		p.fileBytes, p.last, r.failed = r.text.Consumed(), r.text.ended, p.err != nil
 		size += max(len(p.text), pieceBytes)
 	}
 	return batch[:n]
@@ -136,6 +141,9 @@ func (r *textReader) deliver(p *piece, fn func(Chunk) error) error {
 	}
 	for _, line := range p.empty {
 		r.addEmpty(r.lines + int64(line))
+	}
+	for i := range p.odd {
+		r.odd[i].join(&p.odd[i], r.lines)
 	}
 	r.lines += int64(p.scanner.lines)
 	return fn(chunk)

@@ -24,10 +24,11 @@ type sample struct {
 
 // A row is a record or a comment of a sample.
 type row struct {
-	token token
-	cells []string // of a comment: its text alone
-	line  int
-	start int // bytes up to the blank lines above it
+	token  token
+	cells  []string // of a comment: its text alone
+	quoted []int    // the indexes of the cells in quotes
+	line   int
+	start  int // bytes up to the blank lines above it
 	// end and endLine count the bytes and lines up to what follows the row.
 	end, endLine int
 	above        *row // the comment right above it, if any
@@ -68,7 +69,7 @@ func (s sample) noRows(read int, prefix string) error {
 	return fmt.Errorf("the first %d MiB hold no row (if lines that start with # are rows, use %s no)", read>>20, flag(prefix, "comments"))
 }
 
-// rows returns the first records, split at delimiter.
+// rows returns the first records, split at delimiter, without totals below them.
 func (s sample) rows(delimiter string) (rows []row) {
 	sc := newScanner(dialect{delimiter, s.comments})
 	sc.reset(s.text)
@@ -91,10 +92,13 @@ func (s sample) rows(delimiter string) (rows []row) {
 			continue
 		}
 		if t == cellRecord {
-			r.cells = stringsOf(sc.cells)
+			r.cells, r.quoted = stringsOf(sc.cells), slices.Clone(sc.quoted)
 		}
 		rows, above = append(rows, r), nil
 		sc.preamble = 0
+	}
+	if n := len(rows) - 1; n > 0 && rows[n].cells != nil && hasTotalShape(rows[n].cells) {
+		return rows[:n]
 	}
 	return rows
 }

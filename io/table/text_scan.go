@@ -51,6 +51,7 @@ type scanner struct {
 	// The last token. Its memory is valid until the next.
 	line    int // on which it starts, from 1
 	cells   [][]byte
+	quoted  []int  // the indexes of the cells in quotes
 	comment []byte // from its # or %
 
 	unquoted []byte
@@ -101,7 +102,7 @@ func isPercentComment(text []byte) bool {
 
 // record reads cells up to a line end.
 func (s *scanner) record() token {
-	s.cells, s.unquoted = s.cells[:0], s.unquoted[:0]
+	s.cells, s.quoted, s.unquoted = s.cells[:0], s.quoted[:0], s.unquoted[:0]
 	for {
 		if s.pos < len(s.text) && s.text[s.pos] == '"' {
 			if t := s.quotedCell(); t != cellRecord {
@@ -153,7 +154,7 @@ func (s *scanner) quotedCell() token {
 	if escaped {
 		cell = s.unescape(cell)
 	}
-	s.cells = append(s.cells, cell)
+	s.cells, s.quoted = append(s.cells, cell), append(s.quoted, len(s.cells))
 	if s.Delimiter != blanks {
 		s.skipSpaces()
 	}

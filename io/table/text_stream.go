@@ -46,7 +46,12 @@ func (s *stream) piece(buf []byte, sc *scanner) ([]byte, error) {
 		if buf, err = s.fill(buf, min(limit, max(size, 2*len(buf)))); err != nil || s.ended {
 			return buf, err
 		}
-		if end := sc.wholeRecords(buf); end > 0 {
+		// A row is left for the next piece, so that the last row is in the last one.
+		end := sc.wholeRecords(bytes.TrimRight(buf, " \t\r\n"))
+		if end == 0 {
+			end = sc.wholeRecords(buf)
+		}
+		if end > 0 {
 			s.rest = append(s.rest[:0], buf[end:]...)
 			return buf[:end], nil
 		}

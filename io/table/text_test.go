@@ -193,7 +193,6 @@ func TestValues(t *testing.T) {
 		{name: "extremes", text: "-9223372036854775808,0\n9223372036854775807,18446744073709551615\n", want: "-9223372036854775808 0u|9223372036854775807 18446744073709551615u"},
 		{name: "beyond", text: "-1,1\n9223372036854775808,18446744073709551616\n", want: `"-1" "1"|"9223372036854775808" "18446744073709551616"`},
 		{name: "not canonical", text: "7,0\n007,-0\n", want: `"7" "0"|"007" "-0"`},
-		{name: "floats as ids", text: "1,2.0\n", want: `1 "2.0"`, warning: `column 2 holds "2.0"`},
 		{name: "empty", text: "src,dst\n1,2\n\n3,\n,4\n", want: `!e.csv: line 4: column "dst" is empty`},
 		{name: "Latin-1 id", text: "src,dst\ncaf\xe9,b\n", want: "!is not valid UTF-8"},
 		{name: "Latin-1 elsewhere", text: "src,dst,x\n1,2,caf\xe9\n", want: "1 2"},

@@ -9,11 +9,8 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// add appends a cell of text, or says what is wrong with it.
+// add appends a cell of text other than an id, or says what is wrong with it.
 func (b *builder) add(cell []byte) (problem string) {
-	if b.kind == ID && len(cell) > 0 {
-		return b.addID(cell)
-	}
 	if b.kind >= Time || b.optional {
 		cell = bytes.TrimSpace(cell)
 	}

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// An idStyle says what the first rows of a table's files show in an id column,
+// and so what a cell like 7.0 means there.
+type idStyle int
+
+const (
+	nameIDs    idStyle = iota // each is read as it is spelled
+	integerIDs                // names may yet follow
+	floatIDs                  // whole numbers, some like 7.0
+)
+
+// countIDs returns the number of fields up to the last that holds ids.
+func countIDs(fields []field) int {
+	n := len(fields)
+	for n > 0 && fields[n-1].Kind != ID {
+		n--
+	}
+	return n
+}
+
+// An idSample has the first sampled cell of each spelling, or line 0.
+type idSample [asName + 1]idCell
+
+type idCell struct {
+	line int64
+	text string
+}
+
+func (s *idSample) has(spellings ...spelling) bool {
+	return slices.ContainsFunc(spellings, func(one spelling) bool { return s[one].line > 0 })
+}
+
+func (s *idSample) note(form spelling, line int64, cell []byte) {
+	if s[form].line == 0 {
+		s[form] = idCell{line, string(cell)}
+	}
+}
+
+// forget takes back the cell of a bad row.
+func (s *idSample) forget(line int64) {
+	for form := range s {
+		if s[form].line == line {
+			s[form] = idCell{}
+		}
+	}
+}
+
+func (s *idSample) join(other *idSample, linesBefore int64) {
+	for form, cell := range other {
+		if cell.line > 0 {
+			s.note(spelling(form), linesBefore+cell.line, []byte(cell.text))
+		}
+	}
+}
+
+// idSpelling is [spellingOf], except that quotes make a name of any cell that is
+// not an integer.
+func idSpelling(cell []byte, quoted bool) (spelling, int64) {
+	form, v := spellingOf(cell)
+	if quoted && form != asInteger {
+		return asName, 0
+	}
+	return form, v
+}
+
+// sampleIDs passes over the rows that will be bad rows for their shape.
+func sampleIDs(rows []row, f field, layout *textLayout) (s idSample) {
+	for _, r := range rows {
+		if cell := []byte(r.cell(f.Index)); len(cell) > 0 && fits(layout, r.cells) && (f.Name == "" || !sameName(f.Name, string(cell))) {
+			form, _ := idSpelling(cell, slices.Contains(r.quoted, f.Index))
+			s.note(form, int64(r.line), cell)
+		}
+	}
+	return s
+}
+
+// settleIDs gives each id column one style in all of a table's text files, so
+// that a spelling is the same id throughout. It returns warnings.
+func settleIDs(splits []Split) (warnings []string) {
+	splits = slices.DeleteFunc(slices.Clone(splits), func(s Split) bool { return s.source.Text == nil })
+	if len(splits) == 0 {
+		return nil
+	}
+	columns := make([]idSample, countIDs(splits[0].source.Fields))
+	for _, s := range splits {
+		for i, sampled := range s.source.Text.sampled {
+			columns[i].join(&sampled, 0)
+		}
+	}
+	// Where one end of the edges has versions, the other's 1.0 is one too.
+	versions := slices.ContainsFunc(columns, func(c idSample) bool { return c.has(asFraction) || c.has(asPoint) && c.has(asName) })
+	styles := make([]idStyle, len(columns))
+	for i, c := range columns {
+		switch {
+		case c.has(asName, asFraction) || c.has(asPoint) && versions:
+		case c.has(asPoint):
+			styles[i] = floatIDs
+		case c.has(asInteger, asExponent, asRounded):
+			styles[i] = integerIDs
+		}
+		if c.has(asPoint) {
+			warnings = append(warnings, pointWarning(splits, i, styles[i]))
+		}
+	}
+	for _, s := range splits {
+		s.source.Text.IDs, s.source.Text.sampled = styles, nil
+	}
+	return warnings
+}
+
+// pointWarning says how the first id like 7.0 in field i is read.
+func pointWarning(splits []Split, i int, style idStyle) string {
+	s := splits[slices.IndexFunc(splits, func(s Split) bool { return s.source.Text.sampled[i].has(asPoint) })]
+	cell := s.source.Text.sampled[i][asPoint]
+	_, v := spellingOf([]byte(cell.text))
+	reading := fmt.Sprintf("is not the id %d, as other ids are not whole numbers", v)
+	if style == floatIDs {
+		reading = fmt.Sprintf("is read as the id %d (put such ids in quotes if they are names)", v)
+	}
+	return fmt.Sprintf("%s: %s %s", s.Place(cell.line), s.source.Fields[i], holds([]byte(cell.text), reading))
+}
+
+// addOddID appends to field i an id that its builder does not take as an integer.
+func (p *piece) addOddID(i int, cell []byte) (problem string) {
+	b, style := &p.builders[i], p.layout.IDs[i]
+	if n := len(cell); style == nameIDs && (n < len("1E+11") || cell[n-3] != '+') {
+		return b.addName(cell)
+	}
+	form, v := idSpelling(cell, slices.Contains(p.scanner.quoted, p.fields[i].Index))
+	switch {
+	case form == asRounded:
+		return holds(cell, "is a float that may have lost digits (export the ids as integers or text, or put it in quotes if it is a name)")
+	case style == nameIDs || form == asInteger:
+	case form == asMissing:
+		return holds(cell, "stands for a missing value (put it in quotes if it is an id)")
+	case form == asExponent || form == asPoint && style == floatIDs:
+		var digits [20]byte
+		return b.addID(strconv.AppendInt(digits[:0], v, 10))
+	case style == floatIDs:
+		return holds(cell, "is not a whole number, as the ids above are (if those like 7.0 are names, put the column's ids in quotes)")
+	default:
+		p.odd[i].note(form, int64(p.scanner.line), cell)
+	}
+	return b.addName(cell)
+}
+
+// checkOddIDs refuses, at the end of a file, a late 7.0 in a column that holds
+// only whole numbers. It was delivered as a name, and nothing says that it is one.
+func (r *textReader) checkOddIDs() error {
+	for i, odd := range r.odd {
+		if cell := odd[asPoint]; odd.has(asPoint) && !odd.has(asName, asFraction) {
+			_, v := spellingOf([]byte(cell.text))
+			doubt := fmt.Sprintf("stands among integers, and may be the id %d or a name (write such ids as integers, or put them in quotes)", v)
+			return r.fault(cell.line, r.source.Fields[i].String()+" "+holds([]byte(cell.text), doubt))
+		}
+	}
+	return nil
+}

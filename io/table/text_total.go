@@ -1,0 +1,49 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+)
+
+// totalLabels start the rows of sums that spreadsheets and reports add.
+var totalLabels = []string{"total", "totals", "grand total", "subtotal", "sum"}
+
+// hasTotalShape reports whether a row is such a label, and then only numbers.
+func hasTotalShape[Cell string | []byte](cells []Cell) bool {
+	label := cells[0]
+	if len(label) < len("sum") || len(label) > len("grand total:") || label[0] < 'G' {
+		return false
+	}
+	if first := label[0] | ('a' - 'A'); first != 't' && first != 'g' && first != 's' {
+		return false
+	}
+	word := bytes.TrimSuffix([]byte(label), []byte(":"))
+	return slices.ContainsFunc(totalLabels, func(total string) bool { return bytes.EqualFold(word, []byte(total)) }) &&
+		!slices.ContainsFunc(cells[1:], func(cell Cell) bool {
+			return !isMissing([]byte(cell)) && !isNumber(string(cell)) && !grouped.MatchString(string(cell))
+		})
+}
+
+// checkTotal judges a row that [hasTotalShape]. As "total" may be an id, that
+// takes two more signs of three.
+func (p *piece) checkTotal(cells [][]byte) (problem string) {
+	capital := cells[0][0] < 'a' && !slices.Contains(p.scanner.quoted, 0) && (p.layout.Numeric || filled(cells) > 1)
+	if capital && p.layout.Numeric || (capital || p.layout.Numeric) && p.atLastRow() {
+		return fmt.Sprintf("the row starts with %s, and looks like a row of totals (remove it, or if it is data, put the word in quotes or move the row up)", quote(string(cells[0])))
+	}
+	return ""
+}
+
+// atLastRow reports whether no record follows the current one in the file.
+func (p *piece) atLastRow() bool {
+	if !p.last {
+		return false
+	}
+	rest := newScanner(p.layout.dialect)
+	for rest.reset(p.text[p.scanner.pos:]); ; {
+		if t := rest.next(); t != commentLine && t != emptyRecord {
+			return t == endOfText
+		}
+	}
+}
