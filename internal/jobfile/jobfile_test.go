@@ -3,6 +3,7 @@ package jobfile_test
 import (
 	"errors"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -92,9 +93,14 @@ func TestAGlobInAFolderThatLooksLikeOne(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("input: &a [{path: a, name: b}]\ncolumns: *a\nsize: -1")
+	f.Add("\ufeff# a job\r\ncommand: make\r\ninput: '*.csv'\r\non: yes\r\ncolumns: ['x,y', 2-3]\r\n---\r\n")
+	f.Add("input:\n  - &t {path: a, name: x}\n  - {<<: *t, path: b}\n")
+	f.Add(`{"input": "../a", "size": "3"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if j, err := reader.Read("f", []byte(text)); err == nil && reader.Validate(j) != nil {
 			t.Fatal("an invalid job was read")
+		} else if err != nil && !strings.HasPrefix(err.Error(), "f: ") {
+			t.Fatalf("the error does not name the file: %v", err)
 		}
 	})
 }

@@ -152,6 +152,7 @@ var faults = []struct{ name, data, want string }{
 	{"a.mtx", banner + "pattern general\n2 3 1\n3 1\n", "line 3: a row is 3, outside 1 to 2"},
 	{"a.mtx", banner + "pattern general\n2 2 1\n1 2 5\n", `line 3: "5" stands where the line should end`},
 	{"a.mtx", banner + "real general\n2 2 1\n1 2 0,5\n", `line 3: "0,5" is not a number`},
+	{"a.mtx", banner + "real general\n2 2 1\n1 2 1_5\n", `line 3: "1_5" is not a number`},
 	{"a.mtx", banner + "real general\n2 2 2\n1 2 5\n", "the file ends after 1 of the header's 2 entries"},
 	{"a.mtx", banner + "real general\n2 2 1\n1 2 5\n1 1 5\n", "line 4: the file goes on after the header's 1 entries"},
 	{"a.gr", "a 1 2 3\n", `line 1: "a" is not the start of a header`},

@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -202,7 +203,7 @@ func (s *scanner) nodeWeight() int64 { return s.integer("a node's weight", 0, ma
 func (s *scanner) floatBits() int64 {
 	word := s.word("a value")
 	v, err := strconv.ParseFloat(string(word), 64)
-	if err != nil {
+	if err != nil || bytes.IndexByte(word, '_') >= 0 {
 		s.unexpected(word, "a number that float64 holds")
 	}
 	return int64(math.Float64bits(v))

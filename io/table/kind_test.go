@@ -24,7 +24,12 @@ func TestTextCells(t *testing.T) {
 		kind                     table.Kind
 		cell, required, optional string
 	}{
-		{table.Integer, "3.0", "!not a 64-bit integer", "3"},
+		{table.Integer, "3.0", "3", same},
+		{table.Integer, "1e+05", "100000", same},
+		{table.Integer, "1.23457E+17", "!may have lost digits", same},
+		{table.Number, "2024_01", "!is not a number", same},
+		{table.Number, "1,234.5", "!without thousands separators", same},
+		{table.Numbers, "[1_2]", "!is not a number", same},
 		{table.Integer, "#n/a", "!not a 64-bit integer", "null"},
 		{table.Number, "TRUE", "1", same},
 		{table.Number, "false", "0", same},

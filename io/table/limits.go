@@ -8,6 +8,7 @@ import (
 // The limits on input, which docs/text.md states.
 const (
 	maxLineBytes = 16 << 20
+	maxCells     = 1 << 20 // in a row of text
 	maxIDBytes   = 64 << 10
 )
 

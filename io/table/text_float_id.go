@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 )
 
@@ -18,6 +19,11 @@ const (
 	asName                     // all else, 007 included
 )
 
+const isRounded = "is a float that may have lost digits"
+
+// spreadsheetErrors stand in the cells whose formulas failed.
+var spreadsheetErrors = []string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"}
+
 // maxExactFloat is the first integer whose float64 also stands for another.
 const maxExactFloat = 1 << 53
 
@@ -30,7 +36,7 @@ func spellingOf(cell []byte) (spelling, int64) {
 	switch {
 	case ok:
 		return f.value()
-	case isMissing(cell) || string(cell) == `\N`:
+	case isMissing(cell) || string(cell) == `\N` || slices.Contains(spreadsheetErrors, string(cell)):
 		return asMissing, 0
 	}
 	return asName, 0

@@ -136,7 +136,7 @@ func (p *piece) addOddID(i int, cell []byte) (problem string) {
 	form, v := idSpelling(cell, slices.Contains(p.scanner.quoted, p.fields[i].Index))
 	switch {
 	case form == asRounded:
-		return holds(cell, "is a float that may have lost digits (export the ids as integers or text, or put it in quotes if it is a name)")
+		return holds(cell, isRounded+" (export the ids as integers or text, or put it in quotes if it is a name)")
 	case style == nameIDs || form == asInteger:
 	case form == asMissing:
 		return holds(cell, "stands for a missing value (put it in quotes if it is an id)")

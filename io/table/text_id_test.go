@@ -31,6 +31,7 @@ func TestFloatIDs(t *testing.T) {
 		{name: "thousands", text: "src;dst\n1.000;2\n", want: `"1.000" 2`, warning: "read as strings"},
 		{name: "codes", text: "src,dst\n1e5,01.0\n", want: `"1e5" "01.0"`, warning: "read as strings"},
 		{name: "missing", text: "src,dst\n1,2\n3,NA\n", want: `!line 3: column "dst" holds "NA", which stands for a missing value`},
+		{name: "failed formula", text: "src,dst\n1,2\n3,#REF!\n", want: "!stands for a missing value"},
 		{name: "NA among names", text: "src,dst\nDE,FR\nFR,NA\n", want: `"DE" "FR"|"FR" "NA"`},
 	})
 }

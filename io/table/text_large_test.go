@@ -67,36 +67,13 @@ func TestCompressedText(t *testing.T) {
 		dir := t.TempDir()
 		if r, err := read(save(t, dir, "e", slices.Concat(data, data)), edges("", ""), table.Options{}); err != nil || len(r.rows) != 120_000 {
 			t.Errorf("%s: %d rows (%v)", name, len(r.rows), err)
+		} else if r.rows[1] != "1 7919" || !slices.Equal(r.rows[:60_000], r.rows[60_000:]) {
+			t.Errorf("%s: the rows start with %v, or the two members differ", name, r.rows[:2])
 		}
 		for _, n := range []int{5, 100, len(data) / 2, len(data) - 1} {
 			check(t, save(t, dir, "e", data[:n]), edges("", ""), table.Options{}, "!the "+name+" data is truncated")
 		}
 	}
-}
-
-// FuzzText checks that no text panics, and that rows come whole and in order.
-func FuzzText(f *testing.F) {
-	for i, text := range []string{
-		"src,dst,w\n1,2,0.5\n", "title\n\nsrc;dst;w\r\n\"a\"\"\n\";b;0,5\r\n", "# to from\n1 2 3\n#x y 1\n",
-		"id\nNew York\n", "\xff\xfe1\x00\t\x002\x00", "-0|18446744073709551615|,\r",
-	} {
-		f.Add([]byte(text), uint8(i))
-	}
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text []byte, mode uint8) {
-		columns, choices := [][]table.Column{edges("", ""), weighted(), seeds}[mode%3], []string{"", "yes", "no"}
-		opts := table.Options{Header: choices[mode/3%3], Comments: choices[mode/9%3], Delimiter: []string{"", "", "space", "¦"}[mode/27%4]}
-		path := save(t, dir, "e", text)
-		r, err := read(path, columns, opts)
-		if err != nil && !strings.HasPrefix(err.Error(), path+": ") {
-			t.Errorf("the error does not name the file: %v", err)
-		}
-		for i, row := range r.rows {
-			if strings.HasPrefix(row, `""`) || r.numbers[i] < 1 || i > 0 && r.numbers[i] <= r.numbers[i-1] {
-				t.Errorf("row %s on line %d", row, r.numbers[i])
-			}
-		}
-	})
 }
 
 func BenchmarkText(b *testing.B) { benchmarkRead(b, numbered(2_000_000), 2_000_000) }

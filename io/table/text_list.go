@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -80,8 +79,7 @@ func parseElement(item []byte) (v float64, ok bool) {
 	if v, ok := parseShortcut(item); ok {
 		return v, true
 	}
-	v, err := strconv.ParseFloat(string(item), 64)
-	return v, err == nil
+	return parseFloat(item)
 }
 
 func badElement(cell, item []byte) string {

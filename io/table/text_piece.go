@@ -4,17 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 )
 
 const emptyRow = "the row is empty (remove it)"
-
-func doubtfulComment(line, prefix string) string {
-	return fmt.Sprintf("%s starts with #, but could be a row (use %s yes to skip such lines, or %[2]s no to read them)",
-		quote(line), flag(prefix, "comments"))
-}
 
 // padding keeps what different cores write for each row off the same cache line.
 type padding [128]byte
@@ -92,8 +86,10 @@ func (p *piece) take(t token) {
 		}
 		return
 	case commentLine:
-		p.fault = p.checkComment(sc.comment)
-		return
+		if !p.isSpoiledRow(sc.comment) {
+			p.fault = p.checkComment(sc.comment)
+			return
+		}
 	}
 	for _, line := range p.empty {
 		p.reject(int(line), emptyRow)
@@ -104,6 +100,8 @@ func (p *piece) take(t token) {
 		if problem := p.addRow(sc.cells); problem != "" {
 			p.reject(sc.line, problem)
 		}
+	case t == commentLine:
+		p.reject(sc.line, "the row starts with the error "+quote(string(p.comments.cells[0]))+" of a spreadsheet")
 	case t == strayText:
 		p.reject(sc.line, tokenProblems[t])
 	default:
@@ -171,46 +169,4 @@ func (p *piece) isHeader(cells [][]byte) bool {
 		named = named || !isDigit(cells[index][0])
 	}
 	return named
-}
-
-func (p *piece) checkComment(comment []byte) (problem string) {
-	if !p.layout.DoubtComments || !p.mayStartRow(string(comment)) {
-		return ""
-	}
-	p.comments.reset(comment)
-	t, cells := p.comments.next(), p.comments.cells
-	doubt := t == cellRecord && fits(p.layout, cells)
-	if p.layout.Numeric {
-		doubt = doubt && p.layout.Delimiter != blanks && isRowAmongNumbers(cells)
-	} else {
-		doubt = doubt || t == openQuote
-	}
-	if doubt {
-		return doubtfulComment(string(comment), p.layout.Prefix)
-	}
-	return ""
-}
-
-// mayStartRow reports whether a comment starts as an id could. Below the
-// preamble that includes "# 1 fan", where ids are strings that may hold spaces.
-func (p *piece) mayStartRow(comment string) bool {
-	if p.layout.Numeric || p.layout.Delimiter == blanks || p.scanner.pos <= p.scanner.preamble {
-		return startsLikeID(comment)
-	}
-	return startsLikeID(comment) || strings.Trim(comment, decoration) != ""
-}
-
-// isRowAmongNumbers tells "#N/A,5", a row that a spreadsheet spoiled, from
-// "#3,5", which someone set aside, and from "#one,two".
-func isRowAmongNumbers(cells [][]byte) bool {
-	if filled(cells) == 1 {
-		return slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"}, string(cells[0]))
-	}
-	return !isNumber(string(cells[0][1:])) && isNumber(string(cells[1]))
-}
-
-// startsLikeID tells "#golang" from "# a remark" and "#####".
-func startsLikeID(comment string) bool {
-	rest := strings.TrimLeft(comment, "#")
-	return rest != comment && rest != "" && rest[0] != ' '
 }

@@ -13,6 +13,8 @@ type detector struct {
 	columns  []Column // those that the layout is told by
 	opts     Options
 	warnings []string
+
+	doubtedPoints bool // once is enough for a file
 }
 
 func (d *detector) warn(format string, args ...any) {
@@ -119,6 +121,8 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 		}
 		if (f.Kind == Number || f.Kind == Time) && hasDecimalCommas(data, f.Index) {
 			layout.DecimalCommas = append(layout.DecimalCommas, i)
+		} else if f.Kind == Number || f.Kind == Time {
+			d.doubtPoints(r.delimiter, data, f)
 		} else if f.Kind == ID {
 			layout.sampled[i] = sampleIDs(data, f, layout)
 			d.doubtIDs(data, f, &layout.sampled[i])
@@ -142,13 +146,32 @@ func (d *detector) headerNames(columns []Column, fields []field, header bool) (n
 
 // hasDecimalCommas looks for a number whose comma cannot group thousands.
 func hasDecimalCommas(rows []row, i int) bool {
-	marked := func(mark byte) bool {
-		n, _ := tally(rows, i, func(cell string) bool {
-			return strings.IndexByte(cell, mark) >= 0 && isNumber(cell) && !mayGroupThousands([]byte(cell), mark)
-		})
-		return n > 0
+	return hasDecimalMark(rows, i, ',') && !hasDecimalMark(rows, i, '.')
+}
+
+func hasDecimalMark(rows []row, i int, mark byte) bool {
+	return slices.ContainsFunc(rows, func(r row) bool {
+		cell := r.cell(i)
+		return strings.IndexByte(cell, mark) >= 0 && isNumber(cell) && !mayGroupThousands([]byte(cell), mark)
+	})
+}
+
+// doubtPoints warns of 2.500 in a column that shows no sure decimal point, where
+// semicolons or another column suggest a locale in which points group thousands.
+func (d *detector) doubtPoints(delimiter string, rows []row, f field) {
+	at := slices.IndexFunc(rows, func(r row) bool { return mayGroupThousands([]byte(r.cell(f.Index)), '.') })
+	if at < 0 || d.doubtedPoints || hasDecimalMark(rows, f.Index, '.') {
+		return
 	}
-	return marked(',') && !marked('.')
+	d.doubtedPoints = true
+	foreign := delimiter == ";"
+	for i := range rows[at].cells {
+		foreign = foreign || hasDecimalCommas(rows, i)
+	}
+	if foreign {
+		d.warn("line %d: %s %s", rows[at].line, f,
+			holds([]byte(rows[at].cell(f.Index)), "is read with a decimal point (if that is a thousands separator, save the file without them)"))
+	}
 }
 
 // doubtIDs warns of "1.5" or "x" among numbers, which are seldom meant as ids.

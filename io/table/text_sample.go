@@ -10,7 +10,8 @@ import (
 
 const (
 	sampleRows    = 500
-	minSampleRows = 40 // where rows are so long that sampleRows would be slow
+	minSampleRows = 40      // where rows are so long that sampleRows would be slow
+	sampleCells   = 4 << 20 // ends a sample of very wide rows
 
 	decoration = "#%-= \t" // a comment of only these says nothing
 )
@@ -53,7 +54,7 @@ func readSample(file *io.SectionReader, opts Options) (sample, error) {
 			return sample{buf, true, comments}, nil
 		}
 		s := sample{wholeLines(buf), false, comments}
-		if len(s.rows(",")) >= minSampleRows || size > maxLineBytes && len(s.rows(",")) > 0 {
+		if n := len(s.rows(",")); n >= minSampleRows || size > maxLineBytes && n > 0 {
 			return s, nil
 		}
 		if size > maxLineBytes {
@@ -74,7 +75,8 @@ func (s sample) rows(delimiter string) (rows []row) {
 	sc := newScanner(dialect{delimiter, s.comments})
 	sc.reset(s.text)
 	var above *row
-	for sc.preamble = len(s.text); len(rows) < sampleRows; {
+	cells := 0
+	for sc.preamble = len(s.text); len(rows) < sampleRows && cells < sampleCells; {
 		start := sc.pos
 		t := sc.next()
 		if t == endOfText {
@@ -91,7 +93,7 @@ func (s sample) rows(delimiter string) (rows []row) {
 			}
 			continue
 		}
-		if t == cellRecord {
+		if cells += len(sc.cells); t == cellRecord {
 			r.cells, r.quoted = stringsOf(sc.cells), slices.Clone(sc.quoted)
 		}
 		rows, above = append(rows, r), nil

@@ -24,12 +24,14 @@ const (
 	commentLine       // in scanner.comment
 	strayText         // a record with text after a closing quote
 	strayLines        // the same over several lines, which may be rows of their own
+	wideRecord        // a record of more than maxCells
 	openQuote         // a record that the text ends within
 )
 
 var tokenProblems = map[token]string{
 	strayText:  `text follows a closing quote (write a quote within quotes as "")`,
 	strayLines: `a quote is not closed on this line, and text follows the one that closes it (close it, and write a quote within quotes as "")`,
+	wideRecord: "the row has more than the limit of 1,048,576 cells (look for missing line breaks)",
 	openQuote:  "a quote is never closed",
 }
 
@@ -103,7 +105,7 @@ func isPercentComment(text []byte) bool {
 // record reads cells up to a line end.
 func (s *scanner) record() token {
 	s.cells, s.quoted, s.unquoted = s.cells[:0], s.quoted[:0], s.unquoted[:0]
-	for {
+	for len(s.cells) < maxCells {
 		if s.pos < len(s.text) && s.text[s.pos] == '"' {
 			if t := s.quotedCell(); t != cellRecord {
 				return t
@@ -119,6 +121,7 @@ func (s *scanner) record() token {
 			return cellRecord
 		}
 	}
+	return wideRecord
 }
 
 func (s *scanner) plainCell() {

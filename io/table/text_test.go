@@ -55,6 +55,7 @@ func TestDialects(t *testing.T) {
 		{name: "long first row", text: "1,2,3\n4,5\n6,7\n", want: "!line 1: the row has 3 cells"},
 		{name: "long line", text: "1,2\n" + strings.Repeat("3", 17<<20), want: "!line 2: the row is longer than the limit of 16 MiB"},
 		{name: "one long line", text: strings.Repeat("3", 40<<20), want: "!line 1: the row is longer"},
+		{name: "wide row", text: "1,2\n" + strings.Repeat(",", 1<<20), want: "!line 2: the row has more than the limit of 1,048,576 cells"},
 		{name: "empty"},
 		{name: "blank", text: "\n \n,\n"},
 		{name: "junk", text: "\x89\x01\x00\x7f,\x02\n", want: "!binary data"},
@@ -99,7 +100,8 @@ func TestHeaders(t *testing.T) {
 func TestComments(t *testing.T) {
 	checkTexts(t, []textCase{
 		{name: "among numbers", text: "# it's \"x\n1,2\n#3,4\n5,6\n", want: "1 2|5 6"},
-		{name: "spoiled cell", text: "1,2\n#N/A,4\n", want: "!--comments"},
+		{name: "spoiled cell", text: "1,2\n#N/A,4\n", want: `!line 2: the row starts with the error "#N/A"`},
+		{name: "word among numbers", text: "1,2\n#x,4\n", want: "!--comments"},
 		{name: "count", text: "#nodes 2\n1 2\n", want: "1 2"},
 		{name: "among strings", text: "# a,b\n####\n#note\na,b\nb,a\n", want: `"a" "b"|"b" "a"`},
 		{name: "alone", text: "# nothing here\n#src,dst\n"},
@@ -201,6 +203,9 @@ func TestValues(t *testing.T) {
 		{name: "numbers", text: "w\n1.234\n-2e3\nNaN\ninf\n", columns: only("w", table.Number), want: "1.234|-2000|NaN|+Inf"},
 		{name: "no number", text: "1,2,3\n1,2,5%\n", columns: weighted(), want: `!line 2: column 3 holds "5%", which is not a number`},
 		{name: "decimal commas", text: "1;2;1,234\n3;4;0,5\n", columns: weighted(), want: "1 2 1.234|3 4 0.5"},
+		{name: "points among semicolons", text: "1;2;7\n3;4;2.500\n", columns: weighted(), want: "1 2 7|3 4 2.5", warning: `line 2: column 3 holds "2.500", which is read with a decimal point`},
+		{name: "points beside commas", text: "1\t2\t2.500\t0,5\n", columns: weighted(), want: "1 2 2.5", warning: "thousands separator"},
+		{name: "sure points", text: "1;2;0.5\n3;4;2.500\n", columns: weighted(), want: "1 2 0.5|3 4 2.5"},
 		{name: "comma in doubt", text: "1;2;1,234\n", columns: weighted(), want: `!holds "1,234", which may have`},
 		{name: "point in doubt", text: "1;2;0,5\n3;4;1.234\n", columns: weighted(), want: `!holds "1.234", which may have`},
 	})

@@ -35,16 +35,16 @@ func (b *builder) add(cell []byte) (problem string) {
 	return b.endRow(problem)
 }
 
-// addInteger takes "3.0" in an optional column, since that is how data frames
-// write integers among missing values.
+// addInteger also takes whole floats such as "3.0", as data frames write them.
 func (b *builder) addInteger(cell []byte) (problem string) {
-	digits := cell
-	if b.optional {
-		digits = bytes.TrimSuffix(cell, []byte(".0"))
-	}
-	v, err := strconv.ParseInt(string(digits), 10, 64)
+	v, err := strconv.ParseInt(string(cell), 10, 64)
 	if err != nil {
-		return holds(cell, "is not a 64-bit integer")
+		var form spelling
+		if form, v = spellingOf(cell); form == asRounded {
+			return holds(cell, isRounded+" (export the column as integers)")
+		} else if form != asPoint && form != asExponent {
+			return holds(cell, "is not a 64-bit integer")
+		}
 	}
 	b.integers = append(b.integers, uint64(v))
 	return ""
@@ -117,11 +117,20 @@ func parseNumber(cell []byte, decimalComma bool) (v float64, problem string) {
 		spelled = append(buf[:0], cell...)
 		spelled[i] = '.'
 	}
-	v, err := strconv.ParseFloat(string(spelled), 64)
-	if err != nil {
-		return 0, holds(cell, "is not a number")
+	v, ok := parseFloat(spelled)
+	switch {
+	case ok:
+		return v, ""
+	case grouped.Match(cell):
+		return 0, holds(cell, "is not a number (write it without thousands separators, as 1234.5)")
 	}
-	return v, ""
+	return 0, holds(cell, "is not a number")
+}
+
+// parseFloat leaves out Go's own syntax, in which the code 2024_01 is a number.
+func parseFloat(cell []byte) (v float64, ok bool) {
+	v, err := strconv.ParseFloat(string(cell), 64)
+	return v, err == nil && bytes.IndexByte(cell, '_') < 0
 }
 
 // mayGroupThousands reports whether cell is like 1,234 with the given mark.

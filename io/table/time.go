@@ -42,7 +42,7 @@ func (b *builder) moments(n int) arrow.Array {
 
 func (b *builder) addTime(cell []byte) (problem string) {
 	var m moment
-	if len(cell) >= len(time.DateOnly) && cell[4] == '-' && cell[7] == '-' {
+	if len(cell) >= len(time.DateOnly) && cell[4] == cell[7] && (cell[4] == '-' || cell[4] == '/') {
 		m, problem = parseStamp(cell)
 	} else {
 		m, problem = parseBareTime(cell, b.decimalComma)
@@ -59,7 +59,7 @@ func parseBareTime(cell []byte, decimalComma bool) (m moment, problem string) {
 	}
 	v, problem := parseNumber(cell, decimalComma)
 	switch {
-	case len(cell) > 64 || bytes.ContainsAny(cell, "xX_") || math.IsNaN(v) || math.IsInf(v, 0) || problem != "" && !isNumber(string(cell)):
+	case len(cell) > 64 || bytes.ContainsAny(cell, "xX") || math.IsNaN(v) || math.IsInf(v, 0) || problem != "" && !isNumber(string(cell)):
 		return m, holds(cell, notATime)
 	case problem != "" || v == 0:
 		return m, problem
@@ -92,10 +92,10 @@ func billionthsOf(fraction []byte) int32 {
 	return int32(digits(fraction)) * int32(math.Pow10(9-len(fraction)))
 }
 
-// parseStamp reads 2006-01-02, then perhaps T or a space and 15:04, seconds, a fraction and a zone.
+// parseStamp reads 2006-01-02 or 2006/01/02, then perhaps T or a space and 15:04, seconds, a fraction and a zone.
 func parseStamp(cell []byte) (m moment, problem string) {
 	s := stampScanner{rest: cell}
-	year, month, date := s.number("", 4, 9999), time.Month(s.number("-", 2, 12)), s.number("-", 2, 31)
+	year, month, date := s.number("", 4, 9999), time.Month(s.number("-/", 2, 12)), s.number("-/", 2, 31)
 	seconds := 0
 	if s.skip("Tt ") {
 		seconds = s.number("", 2, 23)*3600 + s.number(":", 2, 59)*60

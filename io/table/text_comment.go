@@ -1,0 +1,61 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func doubtfulComment(line, prefix string) string {
+	return fmt.Sprintf("%s starts with #, but could be a row (use %s yes to skip such lines, or %[2]s no to read them)",
+		quote(line), flag(prefix, "comments"))
+}
+
+func (p *piece) checkComment(comment []byte) (problem string) {
+	if !p.layout.DoubtComments || !p.mayStartRow(string(comment)) {
+		return ""
+	}
+	p.comments.reset(comment)
+	t, cells := p.comments.next(), p.comments.cells
+	doubt := t == cellRecord && fits(p.layout, cells)
+	if p.layout.Numeric {
+		doubt = doubt && p.layout.Delimiter != blanks && isRowAmongNumbers(cells)
+	} else {
+		doubt = doubt || t == openQuote
+	}
+	if doubt {
+		return doubtfulComment(string(comment), p.layout.Prefix)
+	}
+	return ""
+}
+
+// mayStartRow reports whether a comment starts as an id could. Below the
+// preamble that includes "# 1 fan", where ids are strings that may hold spaces.
+func (p *piece) mayStartRow(comment string) bool {
+	if p.layout.Numeric || p.layout.Delimiter == blanks || p.scanner.pos <= p.scanner.preamble {
+		return startsLikeID(comment)
+	}
+	return startsLikeID(comment) || strings.Trim(comment, decoration) != ""
+}
+
+// isRowAmongNumbers tells "#x,5" from "#3,5", which someone set aside, and from
+// "#one,two".
+func isRowAmongNumbers(cells [][]byte) bool {
+	return filled(cells) > 1 && !isNumber(string(cells[0][1:])) && isNumber(string(cells[1]))
+}
+
+// isSpoiledRow reports whether a comment is a row among numbers whose first cell
+// holds a spreadsheet's error, as in "#N/A,5".
+func (p *piece) isSpoiledRow(comment []byte) bool {
+	if !p.layout.DoubtComments || !p.layout.Numeric {
+		return false
+	}
+	p.comments.reset(comment)
+	return p.comments.next() == cellRecord && slices.Contains(spreadsheetErrors, string(p.comments.cells[0]))
+}
+
+// startsLikeID tells "#golang" from "# a remark" and "#####".
+func startsLikeID(comment string) bool {
+	rest := strings.TrimLeft(comment, "#")
+	return rest != comment && rest != "" && rest[0] != ' '
+}
