@@ -21,7 +21,7 @@ type Field struct {
 	Kind     Kind // what it seems to hold: Number, Text, Numbers or Texts
 	Boolean  bool // Kind is Number and the values are booleans
 	Whole    bool // Kind is Numbers and the elements are integers
-	// Unsupported, if not empty, names a Parquet type that is none of those kinds.
+	// Unsupported, if not empty, names a Parquet or Arrow type that is none of those kinds.
 	Unsupported string
 }
 
@@ -35,7 +35,8 @@ type description struct {
 // Describe returns the columns of the first file that has rows, or else of the
 // first that has a header, or else none. chosen holds, for each of columns, the
 // index of its field. The header is found as [Open] finds it. In text, kinds are
-// told from the first rows.
+// told from the first rows. In Parquet and Arrow, the keys of folders such as
+// rel=buys follow the file's own columns, if they lie below pattern.
 func Describe(ctx context.Context, pattern string, columns []Column, opts Options) (fields []Field, chosen []int, err error) {
 	if err := errors.Join(opts.Validate(), validateColumns(columns)); err != nil {
 		return nil, nil, err
@@ -46,7 +47,7 @@ func Describe(ctx context.Context, pattern string, columns []Column, opts Option
 	}
 	var best description
 	for i := 0; i < len(infos) && !best.hasRows; i++ {
-		d, err := describeFile(ctx, infos[i].Path, columns, opts)
+		d, err := describeFile(ctx, pattern, infos[i].Path, columns, opts)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -60,7 +61,7 @@ func Describe(ctx context.Context, pattern string, columns []Column, opts Option
 	return best.fields, chosen, nil
 }
 
-func describeFile(ctx context.Context, path string, columns []Column, opts Options) (description, error) {
+func describeFile(ctx context.Context, pattern, path string, columns []Column, opts Options) (description, error) {
 	if err := ctx.Err(); err != nil {
 		return description{}, err
 	}
@@ -69,25 +70,37 @@ func describeFile(ctx context.Context, path string, columns []Column, opts Optio
 		return description{}, err
 	}
 	defer func() { _ = r.Close() }()
-	d, err := describe(path, io.NewSectionReader(r, 0, info.Size), columns, opts)
+	d, err := describe(pattern, path, io.NewSectionReader(r, 0, info.Size), columns, opts)
 	if err != nil {
 		return description{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return d, nil
 }
 
-func describe(path string, file *io.SectionReader, columns []Column, opts Options) (description, error) {
+func describe(pattern, path string, file *io.SectionReader, columns []Column, opts Options) (description, error) {
 	head, _, err := unpack.Ends(file)
 	if err != nil || len(head) == 0 {
 		return description{}, err
 	}
-	switch parquet, err := isParquet(path, head); {
+	var o outline
+	switch format, err := formatOf(path, head); {
 	case err != nil:
 		return description{}, err
-	case parquet:
-		return describeParquet(file, columns)
+	case format == parquetFormat:
+		f, err := openParquet(file)
+		if o = f.outline; err != nil {
+			return description{}, err
+		}
+	case format == arrowFormat:
+		f, err := openArrow(file)
+		if o = f.outline; err != nil {
+			return description{}, err
+		}
+	default:
+		d, err := describeText(file, columns, opts)
+		return d, textInFolder(path, columns, err)
 	}
-	return describeText(file, columns, opts)
+	return o.describe(pattern, path, columns)
 }
 
 // nameFields sets each field's Name, Position and Blank.

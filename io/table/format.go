@@ -18,50 +18,75 @@ var foreign = []struct {
 	{"a zip archive or a spreadsheet", regexp.MustCompile(`^PK\x03\x04`)},
 	{"bzip2", regexp.MustCompile(`^BZh\d1AY&SY`)},
 	{"xz", regexp.MustCompile(`^.7zXZ\x00`)},
-	{"Arrow IPC", regexp.MustCompile(`^ARROW1\x00`)},
+	{"ORC", regexp.MustCompile(`^ORC[\x00-\x08\x11]`)},
+	{"Avro", regexp.MustCompile(`^Obj\x01`)},
 	{"a NumPy array", regexp.MustCompile(`^.NUMPY[\x01-\x03]`)},
 	{"JSON", regexp.MustCompile(`^\s*(\{\s*"|\[\s*[\[{]\s*["\d]|\[\d+, ?\d+[^\]\n]*\]\r?\n)`)},
 	{"XML or HTML", regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|graphml)`)},
 	{"a Git LFS pointer", regexp.MustCompile(`^version https://git-lfs`)},
 }
 
+// A fileFormat is named as in messages.
+type fileFormat string
+
+const (
+	textFormat    fileFormat = ""
+	parquetFormat fileFormat = "Parquet"
+	arrowFormat   fileFormat = "Arrow"
+)
+
 // plan cuts a file into splits.
 func plan(path string, file *io.SectionReader, head []byte, columns []Column, opts Options) ([]Split, []string, error) {
-	switch parquet, err := isParquet(path, head); {
+	switch format, err := formatOf(path, head); {
 	case err != nil || len(head) == 0:
 		return nil, nil, err
-	case parquet:
-		splits, err := planParquet(file, columns)
+	case format == arrowFormat:
+		return planArrow(path, file, columns)
+	case format == parquetFormat:
+		f, err := openParquet(file)
+		if err != nil {
+			return nil, nil, err
+		}
+		splits, err := f.plan(path, file.Size(), format, columns, splitRows)
 		return splits, nil, err
 	}
-	return planText(file, columns, opts)
+	splits, warnings, err := planText(file, columns, opts)
+	return splits, warnings, textInFolder(path, columns, err)
 }
 
-// isParquet tells a file's format from its first bytes.
-func isParquet(path string, head []byte) (bool, error) {
+// formatOf tells a file's format from its first bytes.
+func formatOf(path string, head []byte) (fileFormat, error) {
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) && isBinary(head) }
 	switch {
-	case bytes.HasPrefix(head, []byte("PAR1")) && isBinary(head):
-		return true, nil
-	case bytes.HasPrefix(head, []byte("PARE")) && isBinary(head):
-		return false, errors.New("encrypted Parquet is not supported")
+	case starts("PAR1"):
+		return parquetFormat, nil
+	case starts(arrowMagic) || starts(continuation):
+		return arrowFormat, nil
+	case starts("PARE"):
+		return textFormat, errors.New("encrypted Parquet is not supported")
+	case starts("FEA1"):
+		return textFormat, errors.New("version 1 of Feather is not supported (write version 2, which is the default)")
 	case len(head) > 0 && strings.HasSuffix(strings.ToLower(path), ".parquet"):
-		return false, errors.New("not a Parquet file, despite its name (rename it if it is text)")
+		return textFormat, errors.New("not a Parquet file, despite its name (rename it if it is text)")
 	}
-	return false, nil
+	return textFormat, nil
 }
 
 // checkText refuses the start of a file that is not delimited text.
 func checkText(text []byte) error {
+	if format, _ := formatOf("", text); format != textFormat {
+		return fmt.Errorf("the file looks like compressed %s, which cannot be read in parts (decompress it; the format has compression of its own)", format)
+	}
 	for _, f := range foreign {
 		if f.start.Match(text[:min(len(text), 256)]) {
-			return fmt.Errorf("the file looks like %s, not Parquet or delimited text (convert it to one of these)", f.name)
+			return fmt.Errorf("the file looks like %s, not Parquet, Arrow or delimited text (convert it to one of these)", f.name)
 		}
 	}
 	if bytes.HasPrefix(text, []byte("%%MatrixMarket")) {
-		return errors.New("the file looks like Matrix Market, not Parquet or delimited text (to read it as edges, end its name in .mtx)")
+		return errors.New("the file looks like Matrix Market, not Parquet, Arrow or delimited text (to read it as edges, end its name in .mtx)")
 	}
 	if isBinary(text) {
-		return errors.New("binary data, not Parquet or delimited text (text must be UTF-8, or UTF-16 with a byte-order mark)")
+		return errors.New("binary data, not Parquet, Arrow or delimited text (text must be UTF-8, or UTF-16 with a byte-order mark)")
 	}
 	return nil
 }

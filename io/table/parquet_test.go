@@ -52,10 +52,10 @@ func TestParquetTypes(t *testing.T) {
 		"int8":    {"-3", "-3", "-3"},
 		"3":       {"4294967295", "4294967295", "4.294967295e+09"},
 		"UINT64":  {"9223372036854775808u", `!row 1: column "uint64" holds 9223372036854775808`, "9.223372036854776e+18"},
-		"float":   {"!has type FLOAT", "!has type FLOAT", "0.5"},
+		"float":   {"!holds 0.5, which is not a whole number", "!not a whole number", "0.5"},
 		"text":    {`"7"`, "!has type STRING", "!has type STRING"},
 		"whole":   {"9", "9", "9"},
-		"money":   {"!DECIMAL(10,2)", "!DECIMAL", "0"},
+		"money":   {"0", "0", "0"},
 		"time":    {"!TIMESTAMP", "!TIMESTAMP", "!TIMESTAMP"},
 		"date":    {"!DATE", "!DATE", "!DATE"},
 		"bool":    {"!BOOLEAN", "!BOOLEAN", "0"},
@@ -107,7 +107,7 @@ func TestRandomParquet(t *testing.T) {
 			parquet.DataPageVersion(1+rng.IntN(2)), parquet.Compression(codecs[rng.IntN(len(codecs))]))
 		r, err := read(save(t, dir, "e", data), columns, table.Options{})
 		if null < len(rows) {
-			if want = want[:null]; err == nil || !strings.HasSuffix(err.Error(), fmt.Sprintf(`row %d: column "b" is null`, null+1)) {
+			if want = want[:null]; err == nil || !strings.Contains(err.Error(), fmt.Sprintf(`row %d: column "b" is null (`, null+1)) {
 				rt.Fatalf("got %v for a null in row %d", err, null+1)
 			}
 		} else if err != nil {

@@ -1,77 +1,42 @@
 package table
 
 import (
-	"time"
-
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A class groups the Parquet types whose values are read alike.
-type class int
-
-const (
-	otherClass class = iota
-	nullClass        // of a column that has only nulls
-	booleanClass
-	signedClass
-	unsignedClass
-	floatClass
-	decimalClass
-	stringClass
-	binaryClass // old writers do not mark their strings
-)
-
-// A shape is the type of a top-level column: values of one class, or lists of
-// them.
-type shape struct {
-	leaf  *parquet.Column // nil if the column is nested in another way
-	class class
-	scale int           // of a decimal
-	tick  time.Duration // of a timestamp or a date, whose class is otherClass
-
-	list bool
-	// The definition levels from which a list is not null, has an element, and
-	// from which a value is not null.
-	listLevel, elementLevel, valueLevel byte
-}
-
-// shapesOf returns the shapes of the top-level columns.
-func shapesOf(f *parquet.File) []shape {
-	var leaves []*format.SchemaElement
-	for i, element := range f.Metadata().Schema {
-		if element.Type.Valid {
-			leaves = append(leaves, &f.Metadata().Schema[i])
+// findColumns fills in the names, shapes and leaves of the top-level columns.
+func (f *parquetFile) findColumns() {
+	var elements []*format.SchemaElement
+	for i, e := range f.Metadata().Schema {
+		if e.Type.Valid {
+			elements = append(elements, &f.Metadata().Schema[i])
 		}
 	}
-	var shapes []shape
+	f.names = []string{}
 	for _, c := range f.Root().Columns() {
-		s := shapeOf(c)
-		if s.leaf != nil && isFloat16(leaves[s.leaf.Index()]) {
-			s.class = floatClass
+		s, leaf := shape{name: nestedName(c), nested: true}, -1
+		if repeated, element := listOf(c); element != nil && element.Index() < len(elements) {
+			level := byte(repeated.MaxDefinitionLevel())
+			s, leaf = leafShape(element, elements[element.Index()]), element.Index()
+			s.name, s.nested, s.list, s.listLevel, s.elementLevel = "list of "+s.name, true, true, level-1, level
+		} else if c.Leaf() && c.Index() < len(elements) {
+			s, leaf = leafShape(c, elements[c.Index()]), c.Index()
 		}
-		shapes = append(shapes, s)
+		f.names, f.shapes, f.leaves = append(f.names, c.Name()), append(f.shapes, s), append(f.leaves, leaf)
 	}
-	return shapes
 }
 
-// isFloat16 reads the mark that parquet-go leaves out of a column's type.
-func isFloat16(e *format.SchemaElement) bool {
-	_, ok := e.LogicalType.Value.(*format.Float16Type)
-	return ok && e.Type.V == format.FixedLenByteArray && e.TypeLength.V == 2
-}
-
-func shapeOf(c *parquet.Column) shape {
-	s := shape{leaf: c}
-	if repeated, element := listOf(c); element != nil {
-		level := byte(repeated.MaxDefinitionLevel())
-		s = shape{leaf: element, list: true, listLevel: level - 1, elementLevel: level}
-	} else if !c.Leaf() {
-		return shape{}
+func nestedName(c *parquet.Column) string {
+	switch logicalType(c.Type()).(type) {
+	case *format.MapType:
+		return "map"
+	case *format.ListType:
+		return "list of lists or structs"
+	default:
+		return "struct"
 	}
-	s.class, s.scale = classOf(s.leaf.Type())
-	s.valueLevel, s.tick = byte(s.leaf.MaxDefinitionLevel()), tickOf(s.leaf.Type())
-	return s
 }
 
 // listOf finds the parts of a list of plain values, in its layouts of one, two
@@ -105,72 +70,60 @@ func logicalType(t parquet.Type) format.LogicalTypeValue {
 	return nil
 }
 
-var physicalClasses = map[parquet.Kind]class{
-	parquet.Boolean: booleanClass, parquet.Int32: signedClass, parquet.Int64: signedClass,
-	parquet.Float: floatClass, parquet.Double: floatClass, parquet.ByteArray: binaryClass,
+var physicalTypes = map[format.Type]valueType{
+	format.Boolean:           {class: booleanClass, kind: encoding.Boolean, width: 1},
+	format.Int32:             {class: signedClass, kind: encoding.Int32, width: 4},
+	format.Int64:             {class: signedClass, kind: encoding.Int64, width: 8},
+	format.Int96:             {kind: encoding.Int96, width: 12},
+	format.Float:             {class: floatClass, kind: encoding.Float, width: 4},
+	format.Double:            {class: floatClass, kind: encoding.Double, width: 8},
+	format.ByteArray:         {class: binaryClass, kind: encoding.ByteArray},
+	format.FixedLenByteArray: {kind: encoding.FixedLenByteArray},
 }
 
-func classOf(t parquet.Type) (_ class, scale int) {
+// leafShape takes from e what parquet-go leaves out of a column's type.
+func leafShape(c *parquet.Column, e *format.SchemaElement) shape {
+	s := shape{valueType: physicalTypes[e.Type.V], name: c.Type().String(), valueLevel: byte(c.MaxDefinitionLevel())}
+	if s.kind == encoding.FixedLenByteArray {
+		s.width = int(e.TypeLength.V)
+	}
+	switch _, null := e.LogicalType.Value.(*format.NullType); {
+	case null:
+		s.valueType = valueType{class: nullClass}
+	case c.Type().Kind() != parquet.Kind(e.Type.V) || s.kind != encoding.ByteArray && s.width <= 0:
+		s.valueType, s.name = valueType{}, s.name+" stored as "+e.Type.V.String()
+	default:
+		if _, half := e.LogicalType.Value.(*format.Float16Type); half && s.width == 2 {
+			s.class, s.name = floatClass, "FLOAT16"
+		} else {
+			s.class, s.scale = classOf(c.Type(), s.valueType)
+		}
+		s.tick = tickOf(c.Type())
+	}
+	return s
+}
+
+func classOf(t parquet.Type, physical valueType) (_ class, scale int) {
 	switch l := logicalType(t).(type) {
 	case nil:
-		return physicalClasses[t.Kind()], 0
-	case *format.NullType:
-		return nullClass, 0
+		return physical.class, 0
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		return stringClass, 0
+	case *format.UUIDType:
+		if physical.width == 16 {
+			return uuidClass, 0
+		}
 	case *format.IntType:
 		if l.IsSigned {
 			return signedClass, 0
 		}
 		return unsignedClass, 0
 	case *format.DecimalType:
-		if l.Scale == 0 && physicalClasses[t.Kind()] == signedClass {
+		if l.Scale == 0 && physical.class == signedClass {
 			return signedClass, 0
+		} else if l.Scale >= 0 && l.Scale <= maxScale {
+			return decimalClass, int(l.Scale)
 		}
-		return decimalClass, int(l.Scale)
-	default:
-		return otherClass, 0
 	}
-}
-
-func (c class) isInteger() bool { return c == signedClass || c == unsignedClass }
-
-func (c class) isString() bool { return c == stringClass || c == binaryClass }
-
-// suits reports whether a [cellCursor] can read the column as f.
-func (s shape) suits(f field) bool {
-	switch {
-	case f.Kind == Time:
-		return !s.list && (s.tick != 0 || s.class != otherClass && s.class != booleanClass)
-	case s.class == otherClass || f.Kind == ID:
-		return false
-	case s.list:
-		return f.Kind == Texts || f.Kind == Numbers && !s.class.isString()
-	case s.class == nullClass:
-		return true
-	case f.Kind == Integer:
-		return s.class.isInteger() || f.Optional && s.class == floatClass
-	case f.Kind == Number:
-		return !s.class.isString()
-	default:
-		return f.Kind == Text || s.class.isString()
-	}
-}
-
-// typeName words the type of c for a message.
-func typeName(c *parquet.Column) string {
-	s := shapeOf(c)
-	_, isMap := logicalType(c.Type()).(*format.MapType)
-	switch {
-	case s.list:
-		return "list of " + s.leaf.Type().String()
-	case s.leaf != nil:
-		return s.leaf.Type().String()
-	case isMap:
-		return "map"
-	case isList(c):
-		return "list of lists or structs"
-	default:
-		return "struct"
-	}
+	return otherClass, 0
 }

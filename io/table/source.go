@@ -2,18 +2,24 @@ package table
 
 import "io"
 
-// A source says how to read a split. One of Text and Parquet is set.
+// A source says how to read a split. Text has a layout, and the other formats have a span.
 type source struct {
-	Size    int64        `json:"size"` // of the whole file
-	Fields  []field      `json:"fields"`
-	Text    *textLayout  `json:"text,omitempty"`
-	Parquet *parquetSpan `json:"parquet,omitempty"`
+	Size   int64       `json:"size"` // of the whole file
+	Fields []field     `json:"fields"`
+	Format fileFormat  `json:"format,omitempty"`
+	Text   *textLayout `json:"text,omitempty"`
+	Span   *span       `json:"span,omitempty"`
+	Keys   []folderKey `json:"keys,omitempty"` // they count as columns after the file's own
 }
 
 // readFile reads the split in its file's format.
 func (s Split) readFile(file *io.SectionReader, fn func(Chunk) error) error {
-	if s.source.Text != nil {
+	switch s.source.Format {
+	case parquetFormat:
+		return s.readParquet(file, fn)
+	case arrowFormat:
+		return s.readArrow(file, fn)
+	default:
 		return s.readText(file, fn)
 	}
-	return s.readParquet(file, fn)
 }

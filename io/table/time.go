@@ -194,7 +194,7 @@ func tickOf(t parquet.Type) time.Duration {
 }
 
 // readTime appends value i of the page.
-func (c *cellCursor) readTime(i int) (problem string) {
+func (c *converter) readTime(i int) (problem string) {
 	var m moment
 	switch p, tick := &c.page, c.shape.tick; {
 	case tick != 0:
@@ -224,7 +224,9 @@ func storedStamp(value []byte, tick time.Duration) moment {
 	case day:
 		t = time.Unix(int64(int32(binary.NativeEndian.Uint32(value)))*86400, 0)
 	case julianDays:
-		t = time.Unix((int64(int32(binary.NativeEndian.Uint32(value[8:])))-julian1970)*86400, int64(binary.NativeEndian.Uint64(value)))
+		// Spark lets its microseconds wrap around on the way to a Julian day, and so must the way back.
+		days, nanos := int64(int32(binary.NativeEndian.Uint32(value[8:])))-julian1970, int64(binary.NativeEndian.Uint64(value))
+		t = time.UnixMicro(days*day.Microseconds() + nanos/1000).Add(time.Duration(nanos % 1000))
 	default:
 		ticks, perSecond := int64(binary.NativeEndian.Uint64(value)), int64(time.Second/tick)
 		t = time.Unix(ticks/perSecond, ticks%perSecond*int64(tick))

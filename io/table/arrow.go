@@ -1,0 +1,146 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+)
+
+// An arrowFile is an Arrow IPC file or stream whose batches have been found.
+type arrowFile struct {
+	outline
+	dictionaries, batches []int64 // offsets
+	interleaved           bool    // dictionaries change between batches
+	unclosed              bool    // it is a stream without the mark of its end
+}
+
+// openArrow reads the metadata of every message, and none of their bodies.
+func openArrow(file *io.SectionReader) (f arrowFile, err error) {
+	err = guarded(arrowFormat, func() error {
+		messages, err := newArrowMessages(file)
+		if err != nil {
+			return err
+		}
+		r, err := messages.reader(nil)
+		if err != nil {
+			return err
+		}
+		f.names, f.shapes = arrowColumns(r.Schema())
+		if messages.footer == nil {
+			return f.walk(messages)
+		}
+		f.dictionaries = messages.footer.Dictionaries
+		for _, offset := range messages.footer.Batches {
+			m, err := messages.at(offset)
+			if err := cmp.Or(err, f.addBatch(m)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return f, err
+}
+
+func (f *arrowFile) addBatch(m arrowMessage) error {
+	if m.Type != ipc.MessageRecordBatch {
+		return errors.New("a record batch is missing")
+	} else if m.Rows > math.MaxInt32 {
+		return unsupportedError(fmt.Sprintf("a record batch has %d rows, more than the limit of %d (write smaller batches)", m.Rows, math.MaxInt32))
+	}
+	f.batches, f.groups = append(f.batches, m.start), append(f.groups, m.Rows)
+	return nil
+}
+
+// walk follows a stream, which has no footer, to its end.
+func (f *arrowFile) walk(messages *arrowMessages) error {
+	for offset := messages.afterSchema; ; {
+		if f.unclosed = offset == messages.file.Size(); f.unclosed {
+			return nil
+		}
+		m, err := messages.at(offset)
+		switch {
+		case errors.Is(err, errStreamEnd) && m.body < messages.file.Size():
+			return unsupportedError("more data follows the end of the Arrow stream (pass joined streams as a folder of files)")
+		case errors.Is(err, errStreamEnd):
+			return nil
+		case err == nil && m.Type == ipc.MessageDictionaryBatch:
+			f.dictionaries, f.interleaved = append(f.dictionaries, offset), f.batches != nil
+		default:
+			if err := cmp.Or(err, f.addBatch(m)); err != nil {
+				return err
+			}
+		}
+		offset = m.body + m.Body
+	}
+}
+
+func planArrow(path string, file *io.SectionReader, columns []Column) (splits []Split, warnings []string, err error) {
+	f, err := openArrow(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	most := int64(splitRows)
+	if f.interleaved {
+		most = math.MaxInt64
+	}
+	splits, err = f.plan(path, file.Size(), arrowFormat, columns, most)
+	for _, s := range splits {
+		span := s.source.Span
+		if span.Messages = slices.Concat(f.dictionaries, f.batches[span.Lo:span.Hi]); f.interleaved {
+			slices.Sort(span.Messages)
+		}
+	}
+	if f.unclosed {
+		warnings = []string{fmt.Sprintf("the Arrow stream has no mark at its end, so rows after the first %d may be missing (close the writer)", f.rows())}
+	}
+	return splits, warnings, err
+}
+
+func (s Split) readArrow(file *io.SectionReader, fn func(Chunk) error) error {
+	var records *ipc.Reader
+	err := guarded(arrowFormat, func() error {
+		messages, err := newArrowMessages(file)
+		if err == nil {
+			records, err = messages.reader(s.source.Span.Messages)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Path, err)
+	}
+	_, shapes := arrowColumns(records.Schema())
+	r, err := s.newGroupReader(shapes)
+	if err != nil {
+		return err
+	}
+	pagers := make([]arrowPages, len(s.source.Fields))
+	for range s.source.Span.Hi - s.source.Span.Lo {
+		var record arrow.Record
+		err := guarded(arrowFormat, func() (err error) {
+			if record, err = records.Read(); err == nil && record == nil {
+				return errors.New("a record batch is missing")
+			}
+			return err
+		})
+		if err != nil {
+			return s.fault(r.row+1, err.Error())
+		}
+		pages := func(i, column int) pager {
+			pagers[i].start(record.Column(column), shapes[column])
+			return &pagers[i]
+		}
+		if err := r.read(record.NumRows(), pages, fn); err != nil {
+			return err
+		}
+	}
+	if span := s.source.Span; r.row != span.Before+span.Rows {
+		return s.fault(r.row+1, "the Arrow file is damaged (its batches hold other rows than they say)")
+	}
+	return nil
+}

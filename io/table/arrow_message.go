@@ -1,0 +1,148 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/hopmill/hopmill/internal/ipcmeta"
+	"github.com/hopmill/hopmill/internal/mem"
+)
+
+// A stream is a schema, then dictionaries and record batches. Each is a message:
+//
+//	ff ff ff ff | length | metadata | body
+//
+// A length of 0 ends it. A file has a stream between two marks, with a footer
+// that repeats the schema and says where the other messages start:
+//
+//	ARROW1 | stream | footer | length | ARROW1
+const (
+	arrowMagic   = "ARROW1"
+	continuation = "\xff\xff\xff\xff"
+)
+
+var errStreamEnd = errors.New("the stream ends early")
+
+// arrowMessages hands chosen messages to Arrow's reader, once they have been checked.
+type arrowMessages struct {
+	file        *io.SectionReader
+	footer      *ipcmeta.Footer // nil in a stream
+	schema      []byte
+	afterSchema int64
+
+	unread []int64
+	body   []byte
+}
+
+type arrowMessage struct {
+	ipcmeta.Message
+	meta        []byte
+	start, body int64 // offsets
+}
+
+func newArrowMessages(file *io.SectionReader) (*arrowMessages, error) {
+	a := &arrowMessages{file: file}
+	head, err := a.read(nil, 0, int64(len(arrowMagic)))
+	if err != nil {
+		return nil, err
+	}
+	if string(head) == arrowMagic {
+		return a, a.readFooter()
+	}
+	m, err := a.at(0)
+	a.schema, a.afterSchema = m.meta, m.body+m.Body
+	return a, err
+}
+
+// read returns n bytes, in out's memory if that is enough.
+func (a *arrowMessages) read(out []byte, offset, n int64) ([]byte, error) {
+	if offset < 0 || n < 0 || n > a.file.Size()-offset {
+		return nil, io.ErrUnexpectedEOF
+	}
+	out = mem.Resize(out[:0], int(n))
+	_, err := io.ReadFull(io.NewSectionReader(a.file, offset, n), out)
+	return out, err
+}
+
+func (a *arrowMessages) readFooter() error {
+	end := a.file.Size() - int64(4+len(arrowMagic))
+	tail, err := a.read(nil, end, a.file.Size()-end)
+	if err != nil {
+		return err
+	} else if !bytes.HasSuffix(tail, []byte(arrowMagic)) {
+		return errors.New("it has no footer")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail))
+	data, err := a.read(nil, end-size, size)
+	if err != nil {
+		return err
+	}
+	footer, err := ipcmeta.ParseFooter(data)
+	a.footer, a.schema = &footer, footer.Schema
+	return err
+}
+
+// at reads a message's metadata. Files from before 2019 lack the first four bytes.
+func (a *arrowMessages) at(offset int64) (m arrowMessage, err error) {
+	prefix, err := a.read(nil, offset, 8)
+	if err != nil {
+		return m, err
+	}
+	prefix = bytes.TrimPrefix(prefix, []byte(continuation))
+	size, from := int64(binary.LittleEndian.Uint32(prefix)), offset+12-int64(len(prefix))
+	if m.start, m.body = offset, from+size; size == 0 {
+		return m, errStreamEnd
+	}
+	if m.meta, err = a.read(nil, from, size); err != nil {
+		return m, err
+	}
+	if m.Message, err = ipcmeta.Parse(m.meta); err == nil && m.Body > a.file.Size()-m.body {
+		err = io.ErrUnexpectedEOF
+	}
+	return m, err
+}
+
+// reader returns Arrow's reader of the messages at the given offsets.
+func (a *arrowMessages) reader(offsets []int64) (*ipc.Reader, error) {
+	a.unread = offsets
+	r, err := ipc.NewReaderFromMessageReader(a)
+	if err != nil {
+		return nil, unsupportedError(fmt.Sprintf("the Arrow file is damaged, or has a type that is not supported, such as a decimal of under 128 bits or an integer of 128; "+
+			"cast or drop that column, or save the table as Parquet (%v)", err))
+	}
+	return r, nil
+}
+
+// Message returns the schema, and then each unread message.
+func (a *arrowMessages) Message() (*ipc.Message, error) {
+	if schema := a.schema; schema != nil {
+		a.schema = nil
+		return ipc.NewMessage(memory.NewBufferBytes(schema), memory.NewBufferBytes(nil)), nil
+	} else if len(a.unread) == 0 {
+		return nil, errStreamEnd
+	}
+	m, err := a.at(a.unread[0])
+	if err != nil {
+		return nil, err
+	}
+	if a.body, err = a.read(a.body, m.body, m.Body); err != nil { // Arrow copies what it needs
+		return nil, err
+	}
+	if err := m.CheckBody(a.body); err != nil {
+		return nil, err
+	}
+	if m.Type == ipc.MessageSchema {
+		return nil, errors.New("it has a second schema")
+	}
+	a.unread = a.unread[1:]
+	return ipc.NewMessage(memory.NewBufferBytes(m.meta), memory.NewBufferBytes(a.body)), nil
+}
+
+func (*arrowMessages) Retain()  {}
+func (*arrowMessages) Release() {}

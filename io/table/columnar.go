@@ -1,0 +1,148 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+)
+
+const splitRows = 1 << 20
+
+// An outline is what a Parquet or Arrow file says about itself.
+type outline struct {
+	names  []string
+	shapes []shape
+	groups []int64 // the rows of each row group or record batch
+}
+
+// A span is a run of groups.
+type span struct {
+	Lo     int   `json:"lo"`
+	Hi     int   `json:"hi"`
+	Before int64 `json:"before"` // rows in the file before it
+	Rows   int64 `json:"rows"`
+	// Messages holds the offsets of an Arrow file's dictionaries and batches, in the order of reading.
+	Messages []int64 `json:"messages,omitempty"`
+}
+
+// guarded runs fn, which decodes a file, and words its error or panic.
+func guarded(format fileFormat, fn func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+		if _, ok := err.(unsupportedError); err != nil && !ok { //nolint:errorlint // it is never wrapped below here
+			err = fmt.Errorf("the %s file is truncated or damaged (%w)", format, err)
+		}
+	}()
+	return fn()
+}
+
+// An unsupportedError is about a file that may be sound.
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+
+func (o outline) rows() (n int64) {
+	for _, rows := range o.groups {
+		n += rows
+	}
+	return n
+}
+
+// resolve finds columns among the file's own, and then among the keys of its folders.
+func (o outline) resolve(path string, columns []Column) ([]field, []folderKey, error) {
+	keys := folderKeys(path, o.names)
+	named := slices.DeleteFunc(slices.Clone(keys), func(k folderKey) bool { return !k.namedBy(columns) })
+	names := slices.Clip(o.names)
+	for _, k := range named {
+		names = append(names, k.Name)
+	}
+	fields, err := resolve(columns, names, len(names), "")
+	if err != nil && len(keys) > len(named) {
+		err = fmt.Errorf("%w; a flag can also name %s, from the names of its folders", err, listKeys(keys))
+	}
+	return fields, named, err
+}
+
+// shapesOf refuses a column whose type does not suit its field.
+func shapesOf(fields []field, own []shape, keys int) ([]shape, error) {
+	shapes := make([]shape, len(fields))
+	for i, f := range fields {
+		switch {
+		case f.Index < len(own):
+			shapes[i] = own[f.Index]
+		case f.Index < len(own)+keys:
+			shapes[i] = folderShape
+		default:
+			return nil, fmt.Errorf("no %s", f)
+		}
+		if !shapes[i].suits(f) {
+			return nil, shapes[i].unsuitable(f)
+		}
+	}
+	return shapes, nil
+}
+
+// plan joins groups into splits of up to most rows. A larger one stands alone.
+func (o outline) plan(path string, size int64, format fileFormat, columns []Column, most int64) ([]Split, error) {
+	rows := o.rows()
+	if len(o.names) == 0 && rows == 0 {
+		return nil, nil
+	}
+	fields, keys, err := o.resolve(path, columns)
+	if err != nil || rows == 0 {
+		return nil, err
+	}
+	if _, err := shapesOf(fields, o.shapes, len(keys)); err != nil {
+		return nil, err
+	}
+	var splits []Split
+	for _, span := range spansOf(o.groups, most) {
+		splits = append(splits, Split{Bytes: share(size, span.Before, span.Rows, rows), source: source{Fields: fields, Format: format, Span: &span, Keys: keys}})
+	}
+	return splits, nil
+}
+
+func spansOf(groups []int64, most int64) (spans []span) {
+	var s span
+	for i, rows := range groups {
+		if s.Rows > 0 && rows > 0 && s.Rows+rows > most {
+			spans = append(spans, s)
+			s = span{Lo: i, Before: s.Before + s.Rows}
+		}
+		s.Hi, s.Rows = i+1, s.Rows+rows
+	}
+	return append(spans, s)
+}
+
+// share returns the part of bytes that falls to n rows after the first before,
+// out of all. Adjacent shares add up exactly.
+func share(bytes, before, n, all int64) int64 {
+	upTo := func(rows int64) int64 { return int64(float64(rows) / float64(all) * float64(bytes)) }
+	return upTo(before+n) - upTo(before)
+}
+
+// describe lists the file's columns, and then the keys that columns name or that lie below pattern.
+func (o outline) describe(pattern, path string, columns []Column) (description, error) {
+	if len(o.names) == 0 && o.rows() == 0 {
+		return description{}, nil
+	}
+	chosen, keys, err := o.resolve(path, columns)
+	if err != nil {
+		return description{}, err
+	}
+	for _, k := range folderKeys(path, o.names) {
+		if !k.namedBy(columns) && !slices.Contains(folderKeys(pattern+"/", nil), k) {
+			keys = append(keys, k)
+		}
+	}
+	names, fields := slices.Clip(o.names), make([]Field, len(o.shapes))
+	for i, s := range o.shapes {
+		fields[i] = s.describe()
+	}
+	for _, k := range keys {
+		names, fields = append(names, k.Name), append(fields, k.describe())
+	}
+	nameFields(fields, names)
+	return description{fields: fields, chosen: chosen, hasRows: o.rows() > 0}, nil
+}

@@ -1,0 +1,107 @@
+package table
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/parquet-go/parquet-go/encoding"
+)
+
+// A class groups the types of Parquet and Arrow whose values are read alike.
+type class int
+
+const (
+	otherClass class = iota
+	nullClass        // of a column that has only nulls
+	booleanClass
+	signedClass
+	unsignedClass
+	floatClass
+	decimalClass
+	stringClass
+	binaryClass // old writers do not mark their strings
+	uuidClass
+	folderClass // a folder's name gives the value, which is read as a cell of text
+)
+
+// maxScale is above the digits that any writer puts after a decimal's point.
+const maxScale = 100
+
+func (c class) isInteger() bool { return c == signedClass || c == unsignedClass }
+
+func (c class) isString() bool { return c == stringClass || c == binaryClass }
+
+func (c class) isNumeric() bool { return c >= booleanClass && c <= decimalClass }
+
+// A valueType says how values are stored, and what they mean.
+type valueType struct {
+	class class
+	scale int           // of a decimal
+	tick  time.Duration // of a timestamp or a date, whose class is otherClass
+	kind  encoding.Kind
+	width int // in bytes, unless kind is ByteArray; a boolean takes one
+}
+
+// A shape is the type of a top-level column: values, or lists of them.
+type shape struct {
+	valueType
+	name   string // for messages
+	nested bool
+	list   bool
+	// The definition levels from which a list is not null, has an element, and
+	// from which a value is not null.
+	listLevel, elementLevel, valueLevel byte
+}
+
+// suits reports whether the column can be read as f.
+func (s shape) suits(f field) bool {
+	numeric, spelled := s.class.isNumeric(), s.class.isString() || s.class == uuidClass
+	switch {
+	case s.list:
+		return s.class != otherClass && (f.Kind == Texts || f.Kind == Numbers && !spelled)
+	case s.class == nullClass || s.class == folderClass:
+		return true
+	case f.Kind == ID:
+		return spelled || numeric && s.class != booleanClass
+	case f.Kind == Integer:
+		return numeric && s.class != booleanClass
+	case f.Kind == Number:
+		return numeric
+	case f.Kind == Time:
+		return s.tick != 0 || s.class.isString() || numeric && s.class != booleanClass
+	case f.Kind == Text:
+		return spelled || numeric
+	default:
+		return s.class.isString()
+	}
+}
+
+func (s shape) unsuitable(f field) error {
+	name := "type " + s.name
+	if s.nested {
+		name = "a nested type (" + s.name + ")"
+	}
+	wanted := [...]string{
+		ID: "integers or strings", Integer: "integers", Number: "integers or floats", Time: "timestamps, dates, numbers or strings",
+		Text: "strings, integers or booleans", Numbers: "lists of numbers", Texts: "lists of strings or integers",
+	}[f.Kind]
+	return fmt.Errorf("%s has %s, but must hold %s (cast it, or choose another column)", f, name, wanted)
+}
+
+func (s shape) describe() Field {
+	spelled := s.class == stringClass || s.class == uuidClass
+	switch {
+	case s.class == binaryClass && !s.list:
+		return Field{Kind: Text, Unsupported: "binary"}
+	case s.class == otherClass || s.class == binaryClass:
+		return Field{Kind: Text, Unsupported: s.name}
+	case s.list && spelled:
+		return Field{Kind: Texts}
+	case s.list:
+		return Field{Kind: Numbers, Whole: s.class.isInteger()}
+	case spelled:
+		return Field{Kind: Text}
+	default:
+		return Field{Kind: Number, Boolean: s.class == booleanClass}
+	}
+}
