@@ -138,7 +138,10 @@ func (p *plan) countEdges(t *flow.Task) (rows, read []int64) {
 	rows, read = make([]int64, len(p.Tables)), make([]int64, len(p.Tables))
 	for _, b := range t.Side(kindTally) {
 		m, table := flow.MetaOf[tally](b), b.Key>>tableShift
-		if read[table] += m.Skipped; m.Edges > 0 && b.Seq == 0 {
+		if m.Edges+m.Skipped == 0 { // of nodes, whose keys lie beyond the edge tables
+			continue
+		}
+		if read[table] += m.Skipped; b.Seq == 0 {
 			p.blockKeys, p.firstRows = append(p.blockKeys, b.Key), append(p.firstRows, read[table])
 			p.Edges, p.Weight = p.Edges+m.Edges, p.Weight.Join(m.Weight)
 			rows[table], read[table] = rows[table]+m.Edges, read[table]+m.Edges
