@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +18,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"hopmill": ma
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "json": jsonHas},
 	})
 }
 
@@ -25,6 +27,23 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...))
 	if !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("the command ended with %v, not exit status %s", exit, args[0])
+	}
+}
+
+// json PATH=VALUE... checks that standard output is one JSON value, with these compact values at these dotted paths.
+func jsonHas(ts *testscript.TestScript, _ bool, args []string) {
+	var whole any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &whole))
+	for _, arg := range args {
+		path, want, _ := strings.Cut(arg, "=")
+		value := whole
+		for key := range strings.SplitSeq(path, ".") {
+			object, _ := value.(map[string]any)
+			value = object[key]
+		}
+		if got, _ := json.Marshal(value); string(got) != want {
+			ts.Fatalf("%s is %s, not %s", path, got, want)
+		}
 	}
 }
 
