@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,16 +28,22 @@ With --json it prints the manifest.`,
 			if len(args) != 1 {
 				return errors.New("name the folder of one dataset")
 			}
-			d, err := dataset.Open(cmd.Context(), args[0])
-			if err == nil {
-				err = verify.Sizes(cmd.Context(), d)
-			}
+			d, err := openWhole(cmd.Context(), args[0])
 			if err != nil {
 				return failure{err}
 			}
 			return outputOf(cmd).result(summary(d)+details(d), d.Manifest)
 		},
 	}
+}
+
+// openWhole opens a dataset whose files are all there, with the right sizes.
+func openWhole(ctx context.Context, dir string) (*dataset.Dataset, error) {
+	d, err := dataset.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return d, verify.Sizes(ctx, d)
 }
 
 // details returns what [summary] leaves out: the job, the statistics and the warnings.

@@ -67,7 +67,10 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
-	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand(), newVersionCommand())...)
+	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)
 	addPrintFlags(root)
+	for _, cmd := range root.Commands() {
+		addCompletions(cmd)
+	}
 	return root
 }

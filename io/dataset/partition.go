@@ -6,6 +6,8 @@ type Partition struct {
 	// Cut is the weight of the edges, or of a hypergraph's nets, that span parts.
 	// An edge and the reverse that makes it undirected count once.
 	Cut float64 `json:"cut"`
+	// CutMatrix says between which parts the cut lies. It is nil for a hypergraph.
+	CutMatrix *CutMatrix `json:"cut_matrix,omitempty"`
 	// Connectivity sums, over the nets, their weight times one less than the number of
 	// parts that they span. In a graph, a node and its out-neighbors are a net, so
 	// this is the number of copies in a halo of one hop.
@@ -17,6 +19,15 @@ type Partition struct {
 	Balanced bool `json:"balanced"`
 	// Weights has an entry for each thing that was balanced, as the table "node_weights" has a column.
 	Weights []Balance `json:"weights"`
+}
+
+// CutMatrix is the lower triangle of a matrix whose rows and columns are parts, or runs of them.
+type CutMatrix struct {
+	// PartsPerRow is 1 for up to 64 parts. Part p belongs to row p / PartsPerRow.
+	PartsPerRow int `json:"parts_per_row"`
+	// Rows[i][j], for j up to i, is the weight of the cut edges between rows i and j, in either
+	// direction. All of them add up to the cut.
+	Rows [][]float64 `json:"rows"`
 }
 
 // Balance says how one weight is spread over the parts.
