@@ -76,7 +76,7 @@ func (d drawInShard) answer(t *flow.Task, g *sample.Graph, r run, q flow.Block) 
 			continue
 		}
 		opts := hops.Options(r.key(int64(i)), d.Hop)
-		opts.Before, opts.Seed = frontier("before"), frontier("seed")
+		opts.Before, opts.NodeSeeds = frontier("before"), frontier("seed")
 		opts.Exclude = sample.Exclusion{Src: target("src"), Dst: target("dst"), Relation: target("relation"), EdgeID: target("edge_id")}
 		drawn, err := sample.Neighbors(g, frontier("node"), r.Fanout[d.Hop], opts)
 		if err != nil {

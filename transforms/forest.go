@@ -74,8 +74,8 @@ func forestRoom(g extent, memory int64) int64 {
 // ownRows returns a shard's edges, but not the reverses that an undirected graph
 // adds. Beside any weight they have "at", their place in the shard.
 func (s Shard) ownRows() (columns.Set, error) {
-	if s.Row.Len() > mst.MaxSize {
-		return nil, fmt.Errorf("a shard has %d edges, more than %d (raise --shards)", s.Row.Len(), mst.MaxSize)
+	if s.Row.Len() > mst.MaxEdges {
+		return nil, fmt.Errorf("a shard has %d edges, more than %d (raise --shards)", s.Row.Len(), mst.MaxEdges)
 	}
 	at, reversed := mem.Make[int32](s.Row.Len())[:0], arr.Values[uint8](s.reversed)
 	for e := range s.Row.Len() {

@@ -43,10 +43,9 @@ type PartitionParams struct {
 
 // Validate names every field that is wrong.
 func (p PartitionParams) Validate() error {
-	_, err := partition.ParsePreset(p.withDefaults("").Preset)
 	o := p.options()
 	o.Parts = cmp.Or(o.Parts, 1)
-	errs := []error{o.Validate(), err}
+	errs := []error{o.Validate()}
 	if p.Parts == 0 {
 		errs = append(errs, errors.New("the number of parts is not given (set it with --parts)"))
 	}
@@ -62,13 +61,12 @@ func (p PartitionParams) Validate() error {
 }
 
 func (p PartitionParams) withDefaults(method string) PartitionParams {
-	p.Method, p.Preset, p.Imbalance = cmp.Or(p.Method, method), cmp.Or(p.Preset, partition.Default.String()), cmp.Or(p.Imbalance, new(partition.DefaultImbalance))
+	p.Method, p.Preset, p.Imbalance = cmp.Or(p.Method, method), cmp.Or(p.Preset, string(partition.Default)), cmp.Or(p.Imbalance, new(partition.DefaultImbalance))
 	return p
 }
 
 func (p PartitionParams) options() partition.Options {
-	preset, _ := partition.ParsePreset(p.Preset)
-	return partition.Options{Parts: p.Parts, Imbalance: p.Imbalance, Preset: preset, RandomSeed: uint64(p.RandomSeed)}
+	return partition.Options{Parts: p.Parts, Imbalance: p.Imbalance, Preset: partition.Preset(p.Preset), RandomSeed: p.RandomSeed}
 }
 
 // Partition is a handle on the part of each node.

@@ -34,8 +34,8 @@ type partitionPins struct{ Params PartitionParams }
 
 func (s partitionPins) Run(t *flow.Task) error {
 	b := t.Block()
-	h := partition.Hypergraph{NumNodes: b.Get("id").Len(), Offsets: b.Get("offsets"), Pins: b.Get("pins"), NetWeights: b.Get("net_weight")}
-	loads, err := loadSource{nodes: h.NumNodes, weights: columns.Of("weight", b.Get("node_weight")), degrees: func() []int64 {
+	h := partition.Hypergraph{NumNodes: int64(b.Get("id").Len()), Offsets: b.Get("offsets"), Pins: b.Get("pins"), NetWeights: b.Get("net_weight")}
+	loads, err := loadSource{nodes: int(h.NumNodes), weights: columns.Of("weight", b.Get("node_weight")), degrees: func() []int64 {
 		degrees := make([]int64, h.NumNodes)
 		for _, pin := range arr.Values[int32](h.Pins) {
 			degrees[pin]++

@@ -26,11 +26,11 @@ type cutBlocks struct{}
 
 func (cutBlocks) Run(t *flow.Task) error {
 	p := shardingOf(t).Problem
-	part, err := partition.Block(p.Nodes, arraysOf(joinColumns(t.Side(kindLoads))), p.Options)
+	part, err := partition.Block(int64(p.Nodes), arraysOf(joinColumns(t.Side(kindLoads))), p.Options)
 	if err != nil {
 		return err
 	}
-	emitAllParts(t, part.Int32Values())
+	emitAllParts(t, arr.Values[int32](part))
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
@@ -27,7 +26,7 @@ func (partitionWhole) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	parts, report := result.Part.Int32Values(), reportOf(plan.Params, result.Report, loads)
+	parts, report := arr.Values[int32](result.Part), reportOf(plan.Params, result.Report, loads)
 	if !plan.Exact {
 		report.Partition.Cut = 0
 		for _, b := range t.Side(kindShard) {
@@ -68,12 +67,12 @@ func arraysOf(set columns.Set) (arrays []arrow.Array) {
 // divide partitions a graph by any method.
 func divide(ctx context.Context, g partition.Graph, p PartitionParams) (partition.Result, error) {
 	var (
-		parts *array.Int32
+		parts arrow.Array
 		err   error
 	)
 	switch p.Method {
 	case methodBlock:
-		parts, err = partition.Block(g.Offsets.Len()-1, g.NodeWeights, p.options())
+		parts, err = partition.Block(int64(g.Offsets.Len()-1), g.NodeWeights, p.options())
 	case methodHypergraph:
 		parts, err = leastHalo(ctx, g, p.options())
 	default:
@@ -86,7 +85,7 @@ func divide(ctx context.Context, g partition.Graph, p PartitionParams) (partitio
 	return partition.Result{Part: parts, Report: report}, err
 }
 
-func leastHalo(ctx context.Context, g partition.Graph, o partition.Options) (*array.Int32, error) {
+func leastHalo(ctx context.Context, g partition.Graph, o partition.Options) (arrow.Array, error) {
 	nets, err := partition.Neighborhoods(g)
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func (r routeRequests) Run(t *flow.Task) error {
 	none := arr.Of[int64](nil)
 	blocks := append([]flow.Block{{Columns: columns.Of("edge_id", none).With("src", none).With("dst", none)}}, t.Side(kindRequests)...)
 	rows := byEdgeID(joinColumns(blocks))
-	links, err := route.Permutation(route.Network(r.Params), rows.Get("src"), rows.Get("dst"))
+	links, err := route.Permutation(t.Context(), route.Network(r.Params), rows.Get("src"), rows.Get("dst"))
 	if bad, ok := errors.AsType[*route.PortError](err); ok {
 		return byEdgeIDs(*bad, arr.Values[int64](rows.Get("edge_id")))
 	} else if err != nil {

@@ -61,7 +61,7 @@ func (s scheduleEdges) Run(t *flow.Task) error {
 		shards = append(shards, flow.Block{Columns: shardOf(b).rows()})
 	}
 	rows := joinColumns(shards)
-	c, err := edgecolor.Edges(g.Nodes, rows.Get("src"), rows.Get("dst"))
+	c, err := edgecolor.Edges(t.Context(), g.Nodes, rows.Get("src"), rows.Get("dst"))
 	if err != nil {
 		return err
 	}

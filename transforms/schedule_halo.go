@@ -101,7 +101,7 @@ func (s scheduleCopies) Run(t *flow.Task) error {
 	for i, pair := range pairs {
 		src[i], dst[i] = pair>>32, int64(uint32(pair))
 	}
-	c, err := edgecolor.Edges(parts, arr.Of(src), arr.Of(dst))
+	c, err := edgecolor.Edges(t.Context(), parts, arr.Of(src), arr.Of(dst))
 	if err != nil {
 		return fmt.Errorf("%s: %w", store.Join(s.Dir, tableHalo), err)
 	}

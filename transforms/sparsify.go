@@ -93,7 +93,7 @@ type chooseEdges bestEdges
 
 func (c chooseEdges) Run(t *flow.Task) error {
 	key, bounds, rows := t.Block().Key, boundsOf(t), joinColumns(t.Inputs())
-	best, err := mst.BestOf(bounds[key], bounds[key+1], bounds[len(bounds)-1], edgesOf(rows), c.Keep, c.Forest.options())
+	best, err := mst.BestOfRange(bounds[len(bounds)-1], edgesOf(rows), bounds[key], bounds[key+1], c.Keep, c.Forest.options())
 	if err != nil {
 		return err
 	}

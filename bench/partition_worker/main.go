@@ -25,7 +25,7 @@ func main() {
 	stem, setting := filepath.Join(os.Args[1], os.Args[2]), strings.Split(os.Args[3], ",")
 	solve := solver(stem)
 	o := partition.Options{
-		Preset:    must(partition.ParsePreset(setting[0])),
+		Preset:    partition.Preset(setting[0]),
 		Parts:     must(strconv.Atoi(setting[1])),
 		Imbalance: new(must(strconv.ParseFloat(setting[2], 64))),
 	}
@@ -35,7 +35,7 @@ func main() {
 		start := time.Now()
 		r, cost := solve(o)
 		seconds := time.Since(start).Seconds()
-		if err := os.WriteFile(paths.Text(), arr.Bytes(r.Part.Int32Values()), 0o666); err != nil {
+		if err := os.WriteFile(paths.Text(), arr.Bytes(arr.Values[int32](r.Part)), 0o666); err != nil {
 			log.Fatal(err)
 		}
 		runtime.GC() // now, and not while a peer is timed
@@ -48,7 +48,7 @@ func solver(stem string) func(partition.Options) (partition.Result, int64) {
 	offsets := load(stem + ".offsets")
 	if _, err := os.Stat(stem + ".pins"); err == nil {
 		weights := load(stem + ".weights")
-		h := partition.Hypergraph{NumNodes: weights.Len(), Offsets: offsets, Pins: load(stem + ".pins"), NodeWeights: []arrow.Array{weights}}
+		h := partition.Hypergraph{NumNodes: int64(weights.Len()), Offsets: offsets, Pins: load(stem + ".pins"), NodeWeights: []arrow.Array{weights}}
 		return func(o partition.Options) (partition.Result, int64) {
 			r := must(partition.MinConnectivity(context.Background(), h, o))
 			return r, r.Report.Connectivity

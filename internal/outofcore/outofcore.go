@@ -39,7 +39,7 @@ const (
 type Problem struct {
 	// Nodes is the number of nodes.
 	Nodes int
-	// Options must be valid.
+	// Options must be valid, and set Imbalance.
 	partition.Options
 	// Memory is the budget of a worker, in bytes.
 	Memory int64
@@ -69,17 +69,10 @@ func (p Problem) coarseEdges() int {
 	return int((p.room() - coarseNodeBytes*int64(p.clusters())) / coarseEdgeBytes)
 }
 
-func (p Problem) key(purpose string) rng.Key { return rng.Root(int64(p.RandomSeed), purpose) }
-
-func (p Problem) imbalance() float64 {
-	if p.Imbalance == nil {
-		return partition.DefaultImbalance
-	}
-	return *p.Imbalance
-}
+func (p Problem) key(purpose string) rng.Key { return rng.Root(p.RandomSeed, purpose) }
 
 func (p Problem) limits(nodes balance.Weights) balance.Weights {
-	return nodes.Goals(p.Parts, p.imbalance())
+	return nodes.Goals(p.Parts, *p.Imbalance)
 }
 
 // Score says how good a partition is.

@@ -20,7 +20,7 @@ func anyProblem(t *rapid.T, g edgeList) Problem {
 	return Problem{Nodes: g.n, Memory: 1, Options: partition.Options{
 		Parts:      rapid.SampledFrom([]int{1, 2, 3, 8, min(g.n, 40), min(g.n, 40) + 1}).Draw(t, "k"),
 		Imbalance:  new(rapid.SampledFrom([]float64{0, 0.03, 2}).Draw(t, "imbalance")),
-		RandomSeed: rapid.Uint64().Draw(t, "random seed"),
+		RandomSeed: rapid.Int64().Draw(t, "random seed"),
 	}}
 }
 
@@ -86,7 +86,7 @@ func TestContractionAddsUpEachEdgeOnce(t *testing.T) {
 
 func TestTheHeaviestEdgesAreKept(t *testing.T) {
 	testutil.Check(t, func(t *rapid.T) {
-		p, weights := Problem{Nodes: 1000, Options: partition.Options{Parts: 2}}, arr.Convert[int64](anyLabels(t, 500, rapid.IntRange(1, 20).Draw(t, "weights")))
+		p, weights := Problem{Nodes: 1000, Options: partition.Options{Parts: 2, Imbalance: new(partition.DefaultImbalance)}}, arr.Convert[int64](anyLabels(t, 500, rapid.IntRange(1, 20).Draw(t, "weights")))
 		buckets := rapid.IntRange(1, 9).Draw(t, "buckets")
 		kept := p.Heaviest(Edges{arr.Convert[uint64](graph.Sequence(500)), weights}, buckets)
 		for i, pair := range kept.Pairs {
@@ -132,7 +132,7 @@ func TestTheCutIsNearTheKernels(t *testing.T) {
 		parts int
 		edges bool // are balanced too
 	}{"grid": {grid, 16, false}, "R-MAT": {rmat, 8, false}, "R-MAT by edges too": {rmat, 8, true}} {
-		p, whole, nodes := Problem{Nodes: c.g.n, Memory: 1, Options: partition.Options{Parts: c.parts}}, c.g.whole(), balance.Repeat(c.g.n, 1)
+		p, whole, nodes := Problem{Nodes: c.g.n, Memory: 1, Options: partition.Options{Parts: c.parts, Imbalance: new(partition.DefaultImbalance)}}, c.g.whole(), balance.Repeat(c.g.n, 1)
 		if c.edges {
 			degrees := make([]int64, c.g.n)
 			nodes = balance.Repeat(c.g.n, 1, 0)

@@ -24,11 +24,11 @@ func (p Problem) Solve(ctx context.Context, nodes balance.Weights, clusters Grou
 		coarse.NodeWeights = append(coarse.NodeWeights, arr.Of(sums))
 	}
 	if clusters.Len < p.Nodes {
-		o.Imbalance = new(max(p.imbalance(), float64(p.Parts)/float64(clusters.Len)))
+		o.Imbalance = new(max(*p.Imbalance, float64(p.Parts)/float64(clusters.Len)))
 	}
 	result, err := partition.MinCut(ctx, coarse, o)
 	if err != nil {
 		return nil, err
 	}
-	return graph.Project(result.Part.Int32Values(), clusters.Of), nil
+	return graph.Project(arr.Values[int32](result.Part), clusters.Of), nil
 }

@@ -1,5 +1,7 @@
 // Package color gives a graph's nodes colors, so that adjacent nodes differ.
 // Its contract is that of rocSPARSE's csrcolor.
+//
+// A call is over in about the time of a few passes over the edges, so it takes no context.
 package color
 
 import (

@@ -3,7 +3,6 @@ package color_test
 import (
 	"fmt"
 	"log"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -12,14 +11,15 @@ import (
 	"github.com/hopmill/hopmill/kernels/color"
 )
 
-func ints(json string) arrow.Array {
-	a, _, _ := array.FromJSON(memory.DefaultAllocator, arrow.PrimitiveTypes.Int32, strings.NewReader(json))
-	return a
+func ints(values ...int32) arrow.Array {
+	b := array.NewInt32Builder(memory.DefaultAllocator)
+	b.AppendValues(values, nil)
+	return b.NewArray()
 }
 
 func ExampleNodes() {
 	// A tridiagonal matrix from Fortran. Gauss-Seidel can update the unknowns of one color at once.
-	m := color.Matrix{RowPtr: ints("[1, 3, 6, 8]"), ColInd: ints("[1, 2, 1, 2, 3, 2, 3]"), Base: 1}
+	m := color.Matrix{RowPtr: ints(1, 3, 6, 8), ColInd: ints(1, 2, 1, 2, 3, 2, 3), Base: 1}
 	c, err := color.Nodes(m, color.Options{Reorder: true})
 	if err != nil {
 		log.Fatal(err)

@@ -16,7 +16,8 @@ import (
 )
 
 // Graph holds the in-edges of the nodes from First on: a whole graph, or one
-// shard of it. Those of node First+i are ColPtr[i] to ColPtr[i+1].
+// shard of it. Those of node First+i are ColPtr[i] to ColPtr[i+1], in
+// order of relation, time and edge id.
 type Graph struct {
 	// First is the index of the first node; 0 for a whole graph.
 	First int64
@@ -28,9 +29,10 @@ type Graph struct {
 	EdgeID arrow.Array
 	// Weight is float32 or float64, or nil.
 	Weight arrow.Array
-	// Relation is int32, from 0, and Time is int64. Either may be nil. A node's
-	// edges stand in order of relation, time and edge id.
-	Relation, Time arrow.Array
+	// Relation is int32, from 0, or nil.
+	Relation arrow.Array
+	// Time is int64, or nil.
+	Time arrow.Array
 }
 
 // Edges is an edge list in columns of one length, without nulls.
@@ -52,6 +54,9 @@ type Options struct {
 	// DropLoops leaves out edges from a node to itself.
 	DropLoops bool
 }
+
+// MaxNodes is the most nodes that [Build] takes.
+const MaxNodes = 1 << 40
 
 // chunkLen is how many edges a core splits at a time, and about how many it assembles.
 const chunkLen = 1 << 18
@@ -105,7 +110,7 @@ func (e Edges) check(numNodes int64) error {
 	switch {
 	case err != nil:
 		return err
-	case numNodes < 0 || numNodes > 1<<40:
+	case numNodes < 0 || numNodes > MaxNodes:
 		return fmt.Errorf("the number of nodes is %d, outside 0 to 2^40", numNodes)
 	case arr.Is[int32](e.Src) && numNodes > 1<<31:
 		return fmt.Errorf("%d nodes need int64 indexes", numNodes)

@@ -4,6 +4,7 @@ package edgecolor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -23,16 +24,18 @@ type Coloring struct {
 	Colors arrow.Array
 }
 
-// The limits of one call.
 const (
+	// MaxNodes is the most nodes that one call takes.
 	MaxNodes = math.MaxInt32
+	// MaxEdges is the most edges that one call takes.
 	MaxEdges = 1 << 29
 )
 
 // Edges colors the edges from src[i] to dst[i], which are int32 or int64 indexes
 // below numNodes. A node as a source and the same node as a destination are on
 // opposite sides, so any directed graph will do, with loops and parallel edges.
-// The result is the same on any number of threads.
+// The result is the same on any number of threads. If ctx is done first, it
+// returns that error.
 //
 // Nodes are first packed into groups of at most Δ edges, and the groups padded
 // to Δ (Cole and Hopcroft, 1982). That gives a regular graph of at most 2m + Δ
@@ -41,7 +44,7 @@ const (
 // a perfect matching to remove (Goel, Kapralov and Khanna, 2010).
 //
 // It takes O(n + m log m) expected time, and 20 bytes for each edge of the regular graph.
-func Edges(numNodes int64, src, dst arrow.Array) (Coloring, error) {
+func Edges(ctx context.Context, numNodes int64, src, dst arrow.Array) (Coloring, error) {
 	if err := check(numNodes, src, dst); err != nil {
 		return Coloring{}, fmt.Errorf("edgecolor: %w", err)
 	}
@@ -50,7 +53,10 @@ func Edges(numNodes int64, src, dst arrow.Array) (Coloring, error) {
 		return Coloring{Colors: arr.Of(colors)}, nil
 	}
 	g := regularize(int(numNodes), arr.Int32s(src), arr.Int32s(dst))
-	newPainter(len(g.edges)/g.degree, colors).paint(g)
+	newPainter(len(g.edges)/g.degree, colors).paint(ctx, g)
+	if err := ctx.Err(); err != nil {
+		return Coloring{}, err
+	}
 	return Coloring{NumColors: g.degree, Colors: arr.Of(colors)}, nil
 }
 

@@ -1,6 +1,8 @@
 package edgecolor
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -18,7 +20,7 @@ func TestSmallMultigraphs(t *testing.T) {
 			n, m := rapid.Int64Range(1, 30).Draw(t, "nodes"), rapid.IntRange(0, 150).Draw(t, "edges")
 			ends := rapid.SliceOfN(rapid.Int64Range(0, n-1), m, m)
 			src, dst := testutil.Ints(m%2 == 0, ends.Draw(t, "src")), testutil.Ints(m%3 == 0, ends.Draw(t, "dst"))
-			c, err := Edges(n, src, dst)
+			c, err := Edges(t.Context(), n, src, dst)
 			testutil.NoError(t, err)
 			testutil.NoError(t, Verify(n, src, dst, c))
 		}
@@ -56,7 +58,7 @@ func TestLargeGraphsOnAnyThreads(t *testing.T) {
 		var colors [2][]int64
 		for i, threads := range []int{1, 8} {
 			runtime.GOMAXPROCS(threads)
-			c, err := Edges(m, src, dst)
+			c, err := Edges(t.Context(), m, src, dst)
 			testutil.NoError(t, err)
 			testutil.NoError(t, Verify(m, src, dst, c))
 			colors[i] = testutil.Int64s(c.Colors)
@@ -67,15 +69,27 @@ func TestLargeGraphsOnAnyThreads(t *testing.T) {
 	}
 }
 
+func TestCanceled(t *testing.T) {
+	const m = 2 * forkFrom
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	ends := shapes(m)["degree 64"]
+	_, err := Edges(ctx, m, arr.Of(ends[0]), arr.Of(ends[1]))
+	testutil.Equal(t, "canceled", errors.Is(err, context.Canceled), true)
+	g, colors := regularize(m, ends[0], ends[1]), make([]int32, m)
+	newPainter(len(g.edges)/g.degree, colors).paint(ctx, g)
+	testutil.Equal(t, "the colors given", colors, make([]int32, m))
+}
+
 func TestBadInput(t *testing.T) {
 	ints := testutil.Array[int32]
-	_, err := Edges(2, nil, ints(0))
+	_, err := Edges(t.Context(), 2, nil, ints(0))
 	testutil.ErrorContains(t, err, "src is missing")
-	_, err = Edges(2, ints(0, 1), ints(0))
+	_, err = Edges(t.Context(), 2, ints(0, 1), ints(0))
 	testutil.ErrorContains(t, err, "dst has 1 values, not 2")
-	_, err = Edges(2, ints(0, 1), ints(0, 2))
+	_, err = Edges(t.Context(), 2, ints(0, 1), ints(0, 2))
 	testutil.ErrorContains(t, err, "dst[1] is 2, but there are 2 nodes")
-	_, err = Edges(1<<31, ints(0), ints(0))
+	_, err = Edges(t.Context(), 1<<31, ints(0), ints(0))
 	testutil.ErrorContains(t, err, "the number of nodes is 2147483648")
 }
 
@@ -97,7 +111,7 @@ func BenchmarkEdges(b *testing.B) {
 	for name, ends := range shapes(m) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, err := Edges(m, arr.Of(ends[0]), arr.Of(ends[1]))
+				_, err := Edges(b.Context(), m, arr.Of(ends[0]), arr.Of(ends[1]))
 				testutil.NoError(b, err)
 			}
 		})

@@ -1,9 +1,9 @@
 package edgecolor_test
 
 import (
+	"context"
 	"fmt"
 	"log"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -12,15 +12,16 @@ import (
 	"github.com/hopmill/hopmill/kernels/edgecolor"
 )
 
-func ints(json string) arrow.Array {
-	a, _, _ := array.FromJSON(memory.DefaultAllocator, arrow.PrimitiveTypes.Int32, strings.NewReader(json))
-	return a
+func ints(values ...int32) arrow.Array {
+	b := array.NewInt32Builder(memory.DefaultAllocator)
+	b.AppendValues(values, nil)
+	return b.NewArray()
 }
 
 func ExampleEdges() {
 	// Each of three machines has a message for both others. None can send two at once, or receive two.
-	from, to := ints("[0, 0, 1, 1, 2, 2]"), ints("[1, 2, 0, 2, 0, 1]")
-	c, err := edgecolor.Edges(3, from, to)
+	from, to := ints(0, 0, 1, 1, 2, 2), ints(1, 2, 0, 2, 0, 1)
+	c, err := edgecolor.Edges(context.Background(), 3, from, to)
 	if err != nil {
 		log.Fatal(err)
 	}

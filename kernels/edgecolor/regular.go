@@ -1,6 +1,8 @@
 package edgecolor
 
 import (
+	"context"
+
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/par"
 )
@@ -44,11 +46,13 @@ func newPainter(nodes int, colors []int32) *painter {
 	return &painter{nodes: nodes, colors: colors, byRight: mem.Make[int32](nodes)}
 }
 
-// forkFrom is the number of edges from which two halves are worth two cores.
+// forkFrom is the number of edges from which two halves are worth two cores, and a look at the context.
 const forkFrom = 1 << 15
 
-func (p *painter) paint(g regular) {
+// paint colors g, or only some of it if ctx is done.
+func (p *painter) paint(ctx context.Context, g regular) {
 	switch {
+	case len(g.edges) >= forkFrom && ctx.Err() != nil:
 	case g.degree == 1:
 		for _, e := range g.edges {
 			p.set(e, g.first)
@@ -61,15 +65,15 @@ func (p *painter) paint(g regular) {
 		for _, e := range p.peel(g) {
 			p.set(e, g.first+g.degree-1)
 		}
-		p.paint(g.moved(0, p.nodes, g.degree-1, g.first))
+		p.paint(ctx, g.moved(0, p.nodes, g.degree-1, g.first))
 	case len(g.edges) < forkFrom || g.degree == 2 || par.Idle() == 1:
 		low, high := p.split(g)
-		p.paint(low)
-		p.paint(high)
+		p.paint(ctx, low)
+		p.paint(ctx, high)
 	default:
 		low, high := p.split(g)
 		painters, halves := [2]*painter{p, newPainter(p.nodes, p.colors)}, [2]regular{low, high}
-		par.Do(2, func(i int) { painters[i].paint(halves[i]) })
+		par.Do(2, func(i int) { painters[i].paint(ctx, halves[i]) })
 	}
 }
 

@@ -17,11 +17,11 @@ import (
 // Each core keeps a heap for each of a range of nodes, and reads all the edges.
 // It takes O(m log k) time, 16 bytes a node, and 8 for each edge in a heap.
 func Best(numNodes int64, edges Edges, k int, opts Options) (arrow.Array, error) {
-	return BestOf(0, numNodes, numNodes, edges, k, opts)
+	return BestOfRange(numNodes, edges, 0, numNodes, k, opts)
 }
 
-// BestOf is [Best] for only the nodes lo to hi-1, such as those of a shard. Other nodes cost no memory.
-func BestOf(lo, hi, numNodes int64, edges Edges, k int, opts Options) (arrow.Array, error) {
+// BestOfRange is [Best] for only the nodes lo to hi-1, such as those of a shard. Other nodes cost no memory.
+func BestOfRange(numNodes int64, edges Edges, lo, hi int64, k int, opts Options) (arrow.Array, error) {
 	g, err := newGraph(numNodes, edges, opts)
 	if err == nil && k < 0 {
 		err = fmt.Errorf("k is %d, below 0", k)

@@ -4,6 +4,8 @@
 // Edges are ordered by weight, then by id, then by position, so there is one
 // right answer. Both results can be merged: that of a whole graph is that of
 // the union of the results of any pieces of it.
+//
+// A call is over in about the time of a few passes over the edges, so it takes no context.
 package mst
 
 import (
@@ -44,8 +46,12 @@ type Forest struct {
 	Component arrow.Array
 }
 
-// MaxSize is the most nodes, and the most edges, that one call takes.
-const MaxSize = math.MaxInt32
+const (
+	// MaxNodes is the most nodes that one call takes.
+	MaxNodes = math.MaxInt32
+	// MaxEdges is the most edges that one call takes.
+	MaxEdges = math.MaxInt32
+)
 
 // Build returns the minimum spanning forest of nodes 0 to numNodes-1: edge for
 // edge that of Kruskal's algorithm.
@@ -104,10 +110,10 @@ func (e Edges) check(numNodes int64) error {
 	switch {
 	case err != nil:
 		return err
-	case numNodes < 0 || numNodes > MaxSize:
-		return fmt.Errorf("the number of nodes is %d, outside 0 to %d", numNodes, MaxSize)
-	case m > MaxSize:
-		return fmt.Errorf("there are %d edges, more than %d (merge the results of smaller pieces)", m, MaxSize)
+	case numNodes < 0 || numNodes > MaxNodes:
+		return fmt.Errorf("the number of nodes is %d, outside 0 to %d", numNodes, MaxNodes)
+	case m > MaxEdges:
+		return fmt.Errorf("there are %d edges, more than %d (merge the results of smaller pieces)", m, MaxEdges)
 	}
 	return cmp.Or(arr.CheckIndexes("src", e.Src, numNodes), arr.CheckIndexes("dst", e.Dst, numNodes))
 }

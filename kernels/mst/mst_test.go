@@ -46,7 +46,7 @@ func check(t testutil.T, n int64, edges mst.Edges, k int, opts mst.Options) {
 	testutil.NoError(t, mst.VerifyBest(n, edges, k, opts, best))
 	var merged []int64
 	for _, bounds := range [][2]int64{{0, n / 3}, {n / 3, n}} {
-		some, err := mst.BestOf(bounds[0], bounds[1], n, edges, k, opts)
+		some, err := mst.BestOfRange(n, edges, bounds[0], bounds[1], k, opts)
 		testutil.NoError(t, err)
 		merged = append(merged, testutil.Int64s(some)...)
 	}
@@ -117,7 +117,7 @@ func TestBadInput(t *testing.T) {
 	testutil.ErrorContains(t, err, "the number of nodes is 2147483648")
 	_, err = mst.Best(2, mst.Edges{Src: ends, Dst: ends}, -1, mst.Options{})
 	testutil.ErrorContains(t, err, "k is -1")
-	_, err = mst.BestOf(1, 3, 2, mst.Edges{Src: ends, Dst: ends}, 1, mst.Options{})
+	_, err = mst.BestOfRange(2, mst.Edges{Src: ends, Dst: ends}, 1, 3, 1, mst.Options{})
 	testutil.ErrorContains(t, err, "1 to 3 is no range")
 }
 

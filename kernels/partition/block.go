@@ -7,39 +7,38 @@ import (
 	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 )
 
 // Block cuts the nodes, in their order, into contiguous ranges of equal weight,
-// and returns the part of each. nodeWeights is as in [Graph]; of the options,
-// only Parts matters. [Evaluate] gives the figures.
+// and returns the part of each, as int32. nodeWeights is as in [Graph]; of the
+// options, only Parts matters. [Evaluate] gives the figures.
 //
 // The heaviest range is as light as it can be: with several constraints, the
 // largest share that a range has of any. Within that bound, each range ends as
 // near to an even split as it can, and none is empty while there are enough
 // nodes. It is a bisection over greedy probes (Pınar and Aykanat, 2004), and
 // costs O(nodes + parts × log nodes × log weight).
-func Block(numNodes int, nodeWeights []arrow.Array, o Options) (*array.Int32, error) {
-	if err := o.Validate(); err != nil {
-		return nil, err
+func Block(numNodes int64, nodeWeights []arrow.Array, opts Options) (arrow.Array, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, fmt.Errorf("partition: %w", err)
 	}
 	if numNodes < 0 || numNodes > MaxNodes {
 		return nil, fmt.Errorf("partition: there are %d nodes; there must be from 0 to %d", numNodes, MaxNodes)
 	}
-	nodes, err := checkNodeWeights(nodeWeights, numNodes)
+	nodes, err := checkNodeWeights(nodeWeights, int(numNodes))
 	if err != nil {
 		return nil, fmt.Errorf("partition: %w", err)
 	}
 	part, lo := make([]int32, numNodes), 0
-	for p, hi := range newChain(nodes).ends(min(o.Parts, numNodes)) {
+	for p, hi := range newChain(nodes).ends(min(opts.Parts, len(part))) {
 		for ; lo < hi; lo++ {
 			part[lo] = int32(p)
 		}
 	}
-	return arr.Of(part).(*array.Int32), nil
+	return arr.Of(part), nil
 }
 
 // chain weighs ranges of nodes.

@@ -29,14 +29,14 @@ func TestBlocksAreContiguousAndOptimal(t *testing.T) {
 	testutil.Check(t, func(t *rapid.T) {
 		weights := rapid.SliceOfN(rapid.Int64Range(0, 50), 1, 12).Draw(t, "weights")
 		k := rapid.IntRange(1, len(weights)).Draw(t, "parts")
-		part, err := partition.Block(len(weights), []arrow.Array{testutil.Array(weights...)}, partition.Options{Parts: k})
+		part, err := partition.Block(int64(len(weights)), []arrow.Array{testutil.Array(weights...)}, partition.Options{Parts: k})
 		testutil.NoError(t, err)
 		sums := make([]int64, k)
-		for u, p := range part.Int32Values() {
+		for u, p := range testutil.Int64s(part) {
 			sums[p] += weights[u]
 		}
-		testutil.Equal(t, "in order", slices.IsSorted(part.Int32Values()), true)
-		testutil.Equal(t, "ranges", len(slices.Compact(slices.Clone(part.Int32Values()))), k)
+		testutil.Equal(t, "in order", slices.IsSorted(testutil.Int64s(part)), true)
+		testutil.Equal(t, "ranges", len(slices.Compact(slices.Clone(testutil.Int64s(part)))), k)
 		testutil.Equal(t, "the heaviest", slices.Max(sums), leastBottleneck(weights, k))
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/hopmill/hopmill/internal/testutil"
 	"github.com/hopmill/hopmill/kernels/partition"
@@ -45,7 +44,7 @@ func TestBadOptionsAndPartsAreRefused(t *testing.T) {
 		"parts is 1048577":  {Parts: partition.MaxParts + 1},
 		"imbalance is -0.1": {Parts: 2, Imbalance: new(-0.1)},
 		"imbalance is NaN":  {Parts: 2, Imbalance: new(math.NaN())},
-		"preset is 3":       {Parts: 2, Preset: 3},
+		`preset is "best"`:  {Parts: 2, Preset: "best"},
 	} {
 		_, err := partition.MinCut(t.Context(), path(), o)
 		testutil.ErrorContains(t, err, want)
@@ -58,8 +57,6 @@ func TestBadOptionsAndPartsAreRefused(t *testing.T) {
 	testutil.ErrorContains(t, err, "2 values for 3 nodes")
 	_, err = partition.Block(-1, nil, partition.Options{Parts: 2})
 	testutil.ErrorContains(t, err, "-1 nodes")
-	_, err = partition.ParsePreset("best")
-	testutil.ErrorContains(t, err, `no preset "best"`)
 }
 
 func TestVerifyCatchesEveryWrongFigure(t *testing.T) {
@@ -79,7 +76,7 @@ func TestVerifyCatchesEveryWrongFigure(t *testing.T) {
 		testutil.ErrorContains(t, partition.Verify(path(), o, r), "but the partition has")
 	}
 	for want, part := range map[string][]int32{"fill only 1 of 2": {0, 0, 0, 0}, "over its limit": {0, 0, 0, 1}} {
-		g, r := graphOf(4, nil, false, false), partition.Result{Part: testutil.Array(part...).(*array.Int32)}
+		g, r := graphOf(4, nil, false, false), partition.Result{Part: testutil.Array(part...)}
 		var err error
 		r.Report, err = partition.Evaluate(g, r.Part, o)
 		testutil.NoError(t, err)

@@ -6,16 +6,23 @@ import (
 	"log"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 
-	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/kernels/partition"
 )
+
+func ints(values ...int32) arrow.Array {
+	b := array.NewInt32Builder(memory.DefaultAllocator)
+	b.AppendValues(values, nil)
+	return b.NewArray()
+}
 
 // Two triangles, joined by one edge, go to two trainers.
 func ExampleMinCut() {
 	g := partition.Graph{
-		Offsets:   arr.Of([]int32{0, 2, 4, 7, 10, 12, 14}),
-		Neighbors: arr.Of([]int32{1, 2, 0, 2, 0, 1, 3, 2, 4, 5, 3, 5, 3, 4}),
+		Offsets:   ints(0, 2, 4, 7, 10, 12, 14),
+		Neighbors: ints(1, 2, 0, 2, 0, 1, 3, 2, 4, 5, 3, 5, 3, 4),
 		Symmetric: true,
 	}
 	r, err := partition.MinCut(context.Background(), g, partition.Options{Parts: 2})
@@ -31,10 +38,25 @@ func ExampleMinCut() {
 	// nodes in the larger part: 3
 }
 
+// Six cells of a circuit, joined by four wires, go onto two chips.
+func ExampleMinConnectivity() {
+	wires := partition.Hypergraph{NumNodes: 6, Offsets: ints(0, 3, 6, 8, 10), Pins: ints(0, 2, 4, 1, 3, 5, 0, 4, 4, 5)}
+	r, err := partition.MinConnectivity(context.Background(), wires, partition.Options{Parts: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	chip := r.Part.(*array.Int32).Int32Values()
+	fmt.Println("wires between the chips:", r.Report.Cut)
+	fmt.Println("cells 0 and 2 share a chip:", chip[0] == chip[2])
+	// Output:
+	// wires between the chips: 1
+	// cells 0 and 2 share a chip: true
+}
+
 // Rows of uneven cost are shared among three workers, in order.
 func ExampleBlock() {
-	costs := arr.Of([]int64{8, 1, 2, 2, 3, 4, 4})
-	part, err := partition.Block(costs.Len(), []arrow.Array{costs}, partition.Options{Parts: 3})
+	costs := ints(8, 1, 2, 2, 3, 4, 4)
+	part, err := partition.Block(int64(costs.Len()), []arrow.Array{costs}, partition.Options{Parts: 3})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -62,9 +62,9 @@ func (w *edgeWeights) at(i int64) int64 {
 	return 1
 }
 
-func (g Graph) check(o Options) (*checkedGraph, error) {
-	if err := o.Validate(); err != nil {
-		return nil, err
+func (g Graph) check(opts Options) (*checkedGraph, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, fmt.Errorf("partition: %w", err)
 	}
 	in, err := g.checkArrays()
 	if err == nil && g.Symmetric {

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
@@ -23,7 +22,7 @@ import (
 // All arrays are int32 or int64, without nulls.
 type Hypergraph struct {
 	// NumNodes counts the nodes, those in no net too.
-	NumNodes int
+	NumNodes int64
 	// Offsets has one more value than there are nets, from 0. The pins of net e
 	// are Pins[Offsets[e]:Offsets[e+1]].
 	Offsets arrow.Array
@@ -44,31 +43,31 @@ type Hypergraph struct {
 // and Schlag, 2024), but refines pairs of parts, so that it needs no table of
 // nodes by parts. Memory is O(pins + nodes + parts), and time about
 // O(pins × log parts), however large the nets are.
-func MinConnectivity(ctx context.Context, h Hypergraph, o Options) (Result, error) {
-	in, err := h.check(o)
+func MinConnectivity(ctx context.Context, h Hypergraph, opts Options) (Result, error) {
+	in, err := h.check(opts)
 	if err != nil {
 		return Result{}, err
 	}
-	effort := [...]hyper.Effort{Default: hyper.Default(), Fast: hyper.Fast(), Quality: hyper.Quality()}[o.Preset]
-	key := rng.Root(int64(o.RandomSeed), "hypergraph")
-	part, err := hyper.Partition(ctx, hyper.New(in.offsets, in.pins, in.netWeights, in.nodes), in.nodes.Goals(o.Parts, o.imbalance()), effort, key)
+	effort := forPreset(opts.Preset, hyper.Fast, hyper.Default, hyper.Quality)
+	key := rng.Root(opts.RandomSeed, "hypergraph")
+	part, err := hyper.Partition(ctx, hyper.New(in.offsets, in.pins, in.netWeights, in.nodes), in.nodes.Goals(opts.Parts, opts.imbalance()), effort, key)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{arr.Of(part).(*array.Int32), in.evaluate(part, o)}, nil
+	return Result{arr.Of(part), in.evaluate(part, opts)}, nil
 }
 
 // EvaluateHypergraph is [Evaluate] for a hypergraph. It takes one parallel pass over the pins.
-func EvaluateHypergraph(h Hypergraph, part arrow.Array, o Options) (Report, error) {
-	in, err := h.check(o)
+func EvaluateHypergraph(h Hypergraph, part arrow.Array, opts Options) (Report, error) {
+	in, err := h.check(opts)
 	if err != nil {
 		return Report{}, err
 	}
-	values, err := checkPart(part, h.NumNodes, o.Parts)
+	values, err := checkPart(part, in.nodes.Len(), opts.Parts)
 	if err != nil {
 		return Report{}, fmt.Errorf("partition: %w", err)
 	}
-	return in.evaluate(values, o), nil
+	return in.evaluate(values, opts), nil
 }
 
 // Neighborhoods returns the hypergraph in which net u is node u with the nodes
@@ -92,7 +91,7 @@ func Neighborhoods(g Graph) (Hypergraph, error) {
 			copy(net[1:], listers[starts[u]:starts[u+1]])
 		}
 	})
-	return Hypergraph{NumNodes: n, Offsets: arr.Of(offsets), Pins: arr.Of(pins), NodeWeights: g.NodeWeights}, nil
+	return Hypergraph{NumNodes: int64(n), Offsets: arr.Of(offsets), Pins: arr.Of(pins), NodeWeights: g.NodeWeights}, nil
 }
 
 // checkedHypergraph is a [Hypergraph] that is known to be sound.
@@ -103,9 +102,9 @@ type checkedHypergraph struct {
 	nodes      balance.Weights
 }
 
-func (h Hypergraph) check(o Options) (*checkedHypergraph, error) {
-	if err := o.Validate(); err != nil {
-		return nil, err
+func (h Hypergraph) check(opts Options) (*checkedHypergraph, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, fmt.Errorf("partition: %w", err)
 	}
 	in, err := h.checkArrays()
 	if err != nil {
@@ -119,7 +118,7 @@ func (h Hypergraph) checkArrays() (in *checkedHypergraph, err error) {
 		return nil, fmt.Errorf("NumNodes is %d; it must be from 0 to %d", h.NumNodes, MaxNodes)
 	}
 	in = new(checkedHypergraph)
-	if in.pins, err = checkIndexes("Pins", h.Pins, h.NumNodes); err != nil {
+	if in.pins, err = checkIndexes("Pins", h.Pins, int(h.NumNodes)); err != nil {
 		return nil, err
 	}
 	if in.offsets, err = checkOffsets("Offsets", h.Offsets, len(in.pins)); err != nil {
@@ -128,7 +127,7 @@ func (h Hypergraph) checkArrays() (in *checkedHypergraph, err error) {
 	if in.netWeights, err = checkNetWeights(h.NetWeights, in.offsets); err != nil {
 		return nil, err
 	}
-	in.nodes, err = checkNodeWeights(h.NodeWeights, h.NumNodes)
+	in.nodes, err = checkNodeWeights(h.NodeWeights, int(h.NumNodes))
 	return in, err
 }
 
@@ -152,11 +151,11 @@ func checkNetWeights(a arrow.Array, offsets []int64) ([]int64, error) {
 	return weights, nil
 }
 
-func (in *checkedHypergraph) evaluate(part []int32, o Options) Report {
+func (in *checkedHypergraph) evaluate(part []int32, opts Options) Report {
 	var cuts, connectivities atomic.Int64
 	runs := graph.Runs(in.offsets, runSize)
 	_ = par.ForWith(len(runs)-1, func(spanned *tally.Tally[int32], run int) error {
-		spanned.Grow(o.Parts)
+		spanned.Grow(opts.Parts)
 		var cut, connectivity int64
 		for e := runs[run]; e < runs[run+1]; e++ {
 			spanned.AddLabels(part, in.pins[in.offsets[e]:in.offsets[e+1]], nil)
@@ -176,5 +175,5 @@ func (in *checkedHypergraph) evaluate(part []int32, o Options) Report {
 			nets += float64(w)
 		}
 	}
-	return newReport(in.nodes, part, o, cuts.Load(), connectivities.Load(), nets)
+	return newReport(in.nodes, part, opts, cuts.Load(), connectivities.Load(), nets)
 }

@@ -3,7 +3,6 @@ package partition_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"testing"
 
@@ -19,7 +18,7 @@ func hypergraphOf(n int, nets [][]int64, wide bool) partition.Hypergraph {
 	for i, net := range nets {
 		offsets = append(offsets, offsets[i]+int64(len(net)))
 	}
-	return partition.Hypergraph{NumNodes: n, Offsets: testutil.Ints(wide, offsets), Pins: testutil.Ints(wide, slices.Concat(nets...))}
+	return partition.Hypergraph{NumNodes: int64(n), Offsets: testutil.Ints(wide, offsets), Pins: testutil.Ints(wide, slices.Concat(nets...))}
 }
 
 // drawHypergraph draws a small one with empty and equal nets, repeated pins, lone nodes and weights of all sizes.
@@ -52,10 +51,10 @@ func TestAnyHypergraphVerifies(t *testing.T) {
 	testutil.Check(t, func(t *rapid.T) {
 		h := drawHypergraph(t)
 		o := partition.Options{
-			Parts:      rapid.IntRange(1, h.NumNodes+2).Draw(t, "parts"),
+			Parts:      rapid.IntRange(1, int(h.NumNodes)+2).Draw(t, "parts"),
 			Imbalance:  rapid.SampledFrom([]*float64{nil, new(0.0), new(0.15), new(1e300)}).Draw(t, "imbalance"),
-			Preset:     partition.Preset(rapid.IntRange(0, 2).Draw(t, "preset")),
-			RandomSeed: rapid.Uint64().Draw(t, "random seed"),
+			Preset:     rapid.SampledFrom([]partition.Preset{partition.Default, partition.Fast, partition.Quality}).Draw(t, "preset"),
+			RandomSeed: rapid.Int64().Draw(t, "random seed"),
 		}
 		r := minConnectivity(t, h, o)
 
@@ -73,7 +72,7 @@ func TestNeighborhoodsCountHaloCopies(t *testing.T) {
 		g, o := drawGraph(t), partition.Options{Parts: rapid.IntRange(1, 9).Draw(t, "parts")}
 		h, err := partition.Neighborhoods(g)
 		testutil.NoError(t, err)
-		part := testutil.Array(rapid.SliceOfN(rapid.Int32Range(0, int32(o.Parts-1)), h.NumNodes, h.NumNodes).Draw(t, "part")...)
+		part := testutil.Array(rapid.SliceOfN(rapid.Int32Range(0, int32(o.Parts-1)), int(h.NumNodes), int(h.NumNodes)).Draw(t, "part")...)
 		want, err := partition.Evaluate(g, part, o)
 		testutil.NoError(t, err)
 		got, err := partition.EvaluateHypergraph(h, part, o)
@@ -169,18 +168,4 @@ func TestMinConnectivityIsCanceled(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
-}
-
-// Six cells of a circuit, joined by four wires, go onto two chips.
-func ExampleMinConnectivity() {
-	wires := hypergraphOf(6, [][]int64{{0, 2, 4}, {1, 3, 5}, {0, 4}, {4, 5}}, false)
-	r, err := partition.MinConnectivity(context.Background(), wires, partition.Options{Parts: 2})
-	if err != nil {
-		panic(err)
-	}
-	fmt.Println("wires between the chips:", r.Report.Cut)
-	fmt.Println("cells 0 and 2 share a chip:", r.Part.Value(0) == r.Part.Value(2))
-	// Output:
-	// wires between the chips: 1
-	// cells 0 and 2 share a chip: true
 }

@@ -16,38 +16,34 @@ const (
 	MaxNodes = math.MaxInt32
 	// MaxConstraints is the most balance constraints that can be met at once.
 	MaxConstraints = 64
-	// MaxTotalWeight is the most that the edge weights, or the node weights of one constraint, may add up to.
+	// MaxTotalWeight, 2^60, is the most that the edge weights, or the node weights of one constraint, may add up to.
 	MaxTotalWeight = balance.MaxTotal
 	// DefaultImbalance applies where [Options] sets none.
 	DefaultImbalance = 0.03
 )
 
 // Preset trades time for quality.
-type Preset int
+type Preset string
 
-// The presets. Fast refines less, and Quality refines more and tries more often.
+// The presets.
 const (
-	Default Preset = iota
-	Fast
-	Quality
+	// Fast refines less than Default.
+	Fast Preset = "fast"
+	// Default is the preset where [Options] sets none.
+	Default Preset = "default"
+	// Quality refines more than Default, and tries more often.
+	Quality Preset = "quality"
 )
 
-var presetNames = []string{"default", "fast", "quality"}
-
-// ParsePreset returns the preset that [Preset.String] calls name.
-func ParsePreset(name string) (Preset, error) {
-	if i := slices.Index(presetNames, name); i >= 0 {
-		return Preset(i), nil
+// forPreset returns the one of three settings that p stands for.
+func forPreset[T any](p Preset, fast, usual, quality func() T) T {
+	switch p {
+	case Fast:
+		return fast()
+	case Quality:
+		return quality()
 	}
-	return 0, fmt.Errorf("no preset %q; use fast, default or quality", name)
-}
-
-// String returns "default", "fast" or "quality".
-func (p Preset) String() string {
-	if p < Default || p > Quality {
-		return fmt.Sprintf("Preset(%d)", int(p))
-	}
-	return presetNames[p]
+	return usual()
 }
 
 // Options say what partition is wanted. Only Parts is required.
@@ -57,23 +53,23 @@ type Options struct {
 	// Imbalance is the share by which a part may exceed ceil(total / Parts),
 	// such as new(0.1). It may be 0; nil means [DefaultImbalance].
 	Imbalance *float64
-	// Preset trades time for quality.
+	// Preset trades time for quality. Empty means [Default].
 	Preset Preset
 	// RandomSeed chooses among partitions of like quality.
-	RandomSeed uint64
+	RandomSeed int64
 }
 
 // Validate returns an error that names each bad field.
 func (o Options) Validate() error {
 	var errs []error
 	if o.Parts < 1 || o.Parts > MaxParts {
-		errs = append(errs, fmt.Errorf("partition: parts is %d; it must be from 1 to %d", o.Parts, MaxParts))
+		errs = append(errs, fmt.Errorf("parts is %d; it must be from 1 to %d", o.Parts, MaxParts))
 	}
 	if e := o.imbalance(); e < 0 || math.IsNaN(e) || math.IsInf(e, 0) {
-		errs = append(errs, fmt.Errorf("partition: imbalance is %v; it must be finite and at least 0", e))
+		errs = append(errs, fmt.Errorf("imbalance is %v; it must be finite and at least 0", e))
 	}
-	if o.Preset < Default || o.Preset > Quality {
-		errs = append(errs, fmt.Errorf("partition: preset is %d; it must be Default, Fast or Quality", o.Preset))
+	if !slices.Contains([]Preset{"", Fast, Default, Quality}, o.Preset) {
+		errs = append(errs, fmt.Errorf("preset is %q, not %s, %s or %s", o.Preset, Fast, Default, Quality))
 	}
 	return errors.Join(errs...)
 }

@@ -13,7 +13,7 @@ package partition
 import (
 	"context"
 
-	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/multilevel"
@@ -22,22 +22,23 @@ import (
 
 // Result is a partition with its figures.
 type Result struct {
-	// Part holds the part of each node, from 0.
-	Part   *array.Int32
+	// Part holds the part of each node, from 0, as int32.
+	Part arrow.Array
+	// Report has the figures of Part.
 	Report Report
 }
 
 // MinCut partitions g so that the edges between parts weigh little. If ctx is
 // done first, it returns that error.
-func MinCut(ctx context.Context, g Graph, o Options) (Result, error) {
-	in, err := g.check(o)
+func MinCut(ctx context.Context, g Graph, opts Options) (Result, error) {
+	in, err := g.check(opts)
 	if err != nil {
 		return Result{}, err
 	}
-	config := []func() multilevel.Config{Default: multilevel.Default, Fast: multilevel.Fast, Quality: multilevel.Quality}[o.Preset]()
-	part, err := multilevel.Partition(ctx, in.undirected(), in.nodes.Goals(o.Parts, o.imbalance()), config, rng.Root(int64(o.RandomSeed), "partition"))
+	config := forPreset(opts.Preset, multilevel.Fast, multilevel.Default, multilevel.Quality)
+	part, err := multilevel.Partition(ctx, in.undirected(), in.nodes.Goals(opts.Parts, opts.imbalance()), config, rng.Root(opts.RandomSeed, "partition"))
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{arr.Of(part).(*array.Int32), in.evaluate(part, o)}, nil
+	return Result{arr.Of(part), in.evaluate(part, opts)}, nil
 }

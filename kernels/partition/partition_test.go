@@ -21,14 +21,14 @@ func TestAnyGraphVerifies(t *testing.T) {
 		o := partition.Options{
 			Parts:      rapid.IntRange(1, g.Offsets.Len()+2).Draw(t, "parts"),
 			Imbalance:  rapid.SampledFrom([]*float64{nil, new(0.0), new(0.15), new(1e300)}).Draw(t, "imbalance"),
-			Preset:     partition.Preset(rapid.IntRange(0, 2).Draw(t, "preset")),
-			RandomSeed: rapid.Uint64().Draw(t, "random seed"),
+			Preset:     rapid.SampledFrom([]partition.Preset{partition.Default, partition.Fast, partition.Quality}).Draw(t, "preset"),
+			RandomSeed: rapid.Int64().Draw(t, "random seed"),
 		}
 		r, err := partition.MinCut(t.Context(), g, o)
 		testutil.NoError(t, err)
 		testutil.NoError(t, partition.Verify(g, o, r))
 
-		r.Part, err = partition.Block(r.Part.Len(), g.NodeWeights, o)
+		r.Part, err = partition.Block(int64(r.Part.Len()), g.NodeWeights, o)
 		testutil.NoError(t, err)
 		r.Report, err = partition.Evaluate(g, r.Part, o)
 		testutil.NoError(t, err)
@@ -156,8 +156,8 @@ func TestThreadsChangeNothing(t *testing.T) {
 		{graphOf(1000, powerLaw(1000, 4000), true, false), partition.Options{Parts: 6}},
 		{graphOf(14*14, grid(14), true, false), partition.Options{Parts: 5, Preset: partition.Quality}},
 	} {
-		var results [][]int32
-		testutil.AtThreads(t, func(t *testing.T) { results = append(results, minCut(t, c.g, c.o).Part.Int32Values()) })
+		var results [][]int64
+		testutil.AtThreads(t, func(t *testing.T) { results = append(results, testutil.Int64s(minCut(t, c.g, c.o).Part)) })
 		testutil.Equal(t, "the parts are the same", slices.Equal(results[0], results[1]), true)
 	}
 }
@@ -165,7 +165,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 func TestRandomSeedChangesTheParts(t *testing.T) {
 	g := graphOf(300, powerLaw(300, 900), false, false)
 	a, b := minCut(t, g, partition.Options{Parts: 5}), minCut(t, g, partition.Options{Parts: 5, RandomSeed: 1})
-	testutil.Equal(t, "the parts are the same", slices.Equal(a.Part.Int32Values(), b.Part.Int32Values()), false)
+	testutil.Equal(t, "the parts are the same", slices.Equal(testutil.Int64s(a.Part), testutil.Int64s(b.Part)), false)
 }
 
 // countdown is canceled once it has been asked often enough.

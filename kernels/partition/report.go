@@ -15,57 +15,55 @@ import (
 // Report holds the figures of a partition.
 type Report struct {
 	// Cut is the weight of the edges, or nets, that span parts.
-	Cut int64 `json:"cut"`
+	Cut int64
 	// Connectivity is connectivity−1: the sum, over the nets, of the number of
 	// parts that each spans beyond its first. In a graph, net u is u with the
 	// nodes that list it, and weighs 1, so this counts the one-hop halo copies.
-	Connectivity int64 `json:"connectivity"`
+	Connectivity int64
 	// ReplicationFactor is how many parts a net spans on average, by weight, or 1
 	// without nets. In a graph that is (nodes + Connectivity) / nodes.
-	ReplicationFactor float64 `json:"replication_factor"`
+	ReplicationFactor float64
 	// EmptyParts counts the parts that have no node.
-	EmptyParts int `json:"empty_parts"`
+	EmptyParts int
 	// Balanced says that no part is over the limit of any constraint.
-	Balanced bool `json:"balanced"`
+	Balanced bool
 	// Weights has the figures of each balance constraint.
-	Weights []Balance `json:"weights"`
+	Weights []Balance
 }
 
 // Balance says how evenly the parts share the weight of one constraint.
 type Balance struct {
 	// Total is the weight of all nodes.
-	Total int64 `json:"total"`
+	Total int64
 	// Limit is (1 + imbalance) × ceil(Total / parts), rounded down.
-	Limit int64 `json:"limit"`
-	// Lightest is the weight of LightestPart, the first of the lightest.
-	Lightest     int64 `json:"lightest"`
-	LightestPart int   `json:"lightest_part"`
-	// Heaviest is the weight of HeaviestPart, the first of the heaviest.
-	Heaviest     int64 `json:"heaviest"`
-	HeaviestPart int   `json:"heaviest_part"`
+	Limit int64
+	// Lightest and Heaviest are the least and the most that a part weighs.
+	Lightest, Heaviest int64
+	// LightestPart and HeaviestPart are the first parts with those weights.
+	LightestPart, HeaviestPart int
 	// Average is Total / parts.
-	Average float64 `json:"average"`
+	Average float64
 	// Balance is Heaviest / Average, or 1 if Total is 0.
-	Balance float64 `json:"balance"`
+	Balance float64
 }
 
 // Evaluate returns the figures of any partition of g: part is int32 or int64,
-// with values below o.Parts. It takes a few parallel passes over the edges.
-func Evaluate(g Graph, part arrow.Array, o Options) (Report, error) {
-	in, err := g.check(o)
+// with values below opts.Parts. It takes a few parallel passes over the edges.
+func Evaluate(g Graph, part arrow.Array, opts Options) (Report, error) {
+	in, err := g.check(opts)
 	if err != nil {
 		return Report{}, err
 	}
-	values, err := checkPart(part, in.nodes.Len(), o.Parts)
+	values, err := checkPart(part, in.nodes.Len(), opts.Parts)
 	if err != nil {
 		return Report{}, fmt.Errorf("partition: %w", err)
 	}
-	return in.evaluate(values, o), nil
+	return in.evaluate(values, opts), nil
 }
 
 // newReport completes the figures of a partition whose costs are known. nets is the weight of those that have pins.
-func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity int64, nets float64) Report {
-	loads := balance.NewLoads(nodes, part, nodes.Limits(o.Parts, o.imbalance()))
+func newReport(nodes balance.Weights, part []int32, opts Options, cut, connectivity int64, nets float64) Report {
+	loads := balance.NewLoads(nodes, part, nodes.Limits(opts.Parts, opts.imbalance()))
 	r := Report{Cut: cut, Connectivity: connectivity, ReplicationFactor: 1, Balanced: loads.Balanced()}
 	if nets > 0 {
 		r.ReplicationFactor = (nets + float64(connectivity)) / nets
@@ -78,14 +76,14 @@ func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity
 	for c, total := range loads.Parts.Totals() {
 		first := loads.Parts.Values[c]
 		b := Balance{Total: total, Limit: loads.Limits.Values[c], Lightest: first, Heaviest: first, Balance: 1}
-		for p := range o.Parts {
+		for p := range opts.Parts {
 			if w := loads.Parts.Of(int32(p))[c]; w < b.Lightest {
 				b.Lightest, b.LightestPart = w, p
 			} else if w > b.Heaviest {
 				b.Heaviest, b.HeaviestPart = w, p
 			}
 		}
-		if b.Average = float64(total) / float64(o.Parts); total > 0 {
+		if b.Average = float64(total) / float64(opts.Parts); total > 0 {
 			b.Balance = float64(b.Heaviest) / b.Average
 		}
 		r.Weights = append(r.Weights, b)
@@ -93,12 +91,12 @@ func newReport(nodes balance.Weights, part []int32, o Options, cut, connectivity
 	return r
 }
 
-func (in *checkedGraph) evaluate(part []int32, o Options) Report {
-	cut, foreign := in.crossings(part, o.Parts)
+func (in *checkedGraph) evaluate(part []int32, opts Options) Report {
+	cut, foreign := in.crossings(part, opts.Parts)
 	if in.symmetric {
-		return newReport(in.nodes, part, o, cut/2, foreign, float64(len(part)))
+		return newReport(in.nodes, part, opts, cut/2, foreign, float64(len(part)))
 	}
-	return newReport(in.nodes, part, o, cut, in.haloCopies(part, o.Parts), float64(len(part)))
+	return newReport(in.nodes, part, opts, cut, in.haloCopies(part, opts.Parts), float64(len(part)))
 }
 
 // crossings returns the weight of the entries that name a node of another

@@ -15,11 +15,11 @@ import (
 // Verify recomputes every figure of r, plainly and with none of the code that
 // partitions or evaluates. It returns an error if one differs, if a part is
 // empty though there are enough nodes, or if unit weights are out of balance.
-func Verify(g Graph, o Options, r Result) error {
-	if _, err := g.check(o); err != nil {
+func Verify(g Graph, opts Options, r Result) error {
+	if _, err := g.check(opts); err != nil {
 		return err
 	}
-	part, err := verifyPart(r, g.Offsets.Len()-1, o)
+	part, err := verifyPart(r, g.Offsets.Len()-1, opts)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func Verify(g Graph, o Options, r Result) error {
 	for u, own := range part {
 		for i := offsets[u]; i < offsets[u+1]; i++ {
 			if v := neighbors[i]; part[v] != own {
-				copies = append(copies, v*MaxParts+int64(own))
+				copies = append(copies, v*MaxParts+own)
 				if !g.Symmetric || int64(u) < v {
 					cut += weights[i]
 				}
@@ -38,7 +38,35 @@ func Verify(g Graph, o Options, r Result) error {
 		}
 	}
 	slices.Sort(copies)
-	return verifyReport(r, g.NodeWeights, o, cut, int64(len(slices.Compact(copies))), float64(len(part)))
+	return verifyReport(r, g.NodeWeights, opts, cut, int64(len(slices.Compact(copies))), float64(len(part)))
+}
+
+// VerifyHypergraph is [Verify] for a hypergraph.
+func VerifyHypergraph(h Hypergraph, opts Options, r Result) error {
+	if _, err := h.check(opts); err != nil {
+		return err
+	}
+	part, err := verifyPart(r, int(h.NumNodes), opts)
+	if err != nil {
+		return err
+	}
+	offsets, pins := arr.Int64s(h.Offsets), arr.Int64s(h.Pins)
+	var cut, connectivity int64
+	nets := 0.0
+	for e, weight := range weightsOrOnes(h.NetWeights, len(offsets)-1) {
+		var parts []int64
+		for _, v := range pins[offsets[e]:offsets[e+1]] {
+			parts = append(parts, part[v])
+		}
+		if slices.Sort(parts); len(parts) > 0 {
+			nets += float64(weight)
+		}
+		if spanned := int64(len(slices.Compact(parts))); spanned > 1 {
+			cut += weight
+			connectivity += weight * (spanned - 1)
+		}
+	}
+	return verifyReport(r, h.NodeWeights, opts, cut, connectivity, nets)
 }
 
 func weightsOrOnes(a arrow.Array, n int) []int64 {
@@ -49,30 +77,30 @@ func weightsOrOnes(a arrow.Array, n int) []int64 {
 }
 
 // verifyPart returns the parts of r, if each of n nodes has one.
-func verifyPart(r Result, n int, o Options) ([]int32, error) {
-	if r.Part == nil || r.Part.Len() != n || r.Part.NullN() > 0 {
+func verifyPart(r Result, n int, opts Options) ([]int64, error) {
+	if arr.CheckInts("part", r.Part) != nil || r.Part.Len() != n {
 		return nil, fmt.Errorf("partition: the result does not give a part to each of %d nodes", n)
 	}
-	part := arr.Values[int32](r.Part)
+	part := arr.Int64s(r.Part)
 	for u, p := range part {
-		if p < 0 || int(p) >= o.Parts {
-			return nil, fmt.Errorf("partition: node %d is in part %d of %d", u, p, o.Parts)
+		if p < 0 || p >= int64(opts.Parts) {
+			return nil, fmt.Errorf("partition: node %d is in part %d of %d", u, p, opts.Parts)
 		}
 	}
 	return part, nil
 }
 
 // verifyReport checks the report of r, given its true costs.
-func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectivity int64, nets float64) error {
-	part := arr.Values[int32](r.Part)
-	n, used := len(part), map[int32]bool{}
+func verifyReport(r Result, constraints []arrow.Array, opts Options, cut, connectivity int64, nets float64) error {
+	part := arr.Int64s(r.Part)
+	n, used := len(part), map[int64]bool{}
 	for _, p := range part {
 		used[p] = true
 	}
-	if len(used) < min(n, o.Parts) {
-		return fmt.Errorf("partition: %d nodes fill only %d of %d parts", n, len(used), o.Parts)
+	if len(used) < min(n, opts.Parts) {
+		return fmt.Errorf("partition: %d nodes fill only %d of %d parts", n, len(used), opts.Parts)
 	}
-	want := Report{Cut: cut, Connectivity: connectivity, ReplicationFactor: 1, EmptyParts: o.Parts - len(used), Balanced: true}
+	want := Report{Cut: cut, Connectivity: connectivity, ReplicationFactor: 1, EmptyParts: opts.Parts - len(used), Balanced: true}
 	if nets > 0 {
 		want.ReplicationFactor = (nets + float64(connectivity)) / nets
 	}
@@ -85,7 +113,7 @@ func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectiv
 	unit := true
 	for c, a := range constraints {
 		weights := weightsOrOnes(a, n)
-		b := plainBalance(part, weights, o, r.Report.Weights[c].Limit)
+		b := plainBalance(part, weights, opts, r.Report.Weights[c].Limit)
 		want.Weights, want.Balanced = append(want.Weights, b), want.Balanced && b.Heaviest <= b.Limit
 		unit = unit && !slices.ContainsFunc(weights, func(w int64) bool { return w != 1 })
 	}
@@ -99,20 +127,20 @@ func verifyReport(r Result, constraints []arrow.Array, o Options, cut, connectiv
 }
 
 // plainBalance weighs the parts. It takes the claimed limit if only the rounding of floats sets that apart from its own.
-func plainBalance(part []int32, weights []int64, o Options, claimed int64) Balance {
-	b, sums := Balance{Limit: claimed, Balance: 1}, make([]int64, o.Parts)
+func plainBalance(part, weights []int64, opts Options, claimed int64) Balance {
+	b, sums := Balance{Limit: claimed, Balance: 1}, make([]int64, opts.Parts)
 	for u, p := range part {
 		sums[p] += weights[u]
 		b.Total += weights[u]
 	}
-	even := (b.Total + int64(o.Parts) - 1) / int64(o.Parts)
-	limit := min((1+o.imbalance())*float64(even), 2*MaxTotalWeight)
+	even := (b.Total + int64(opts.Parts) - 1) / int64(opts.Parts)
+	limit := min((1+opts.imbalance())*float64(even), 2*MaxTotalWeight)
 	if c := float64(claimed); c < math.Floor(limit*(1-1e-15)) || c > limit*(1+1e-15) {
 		b.Limit = int64(limit)
 	}
 	b.Lightest, b.Heaviest = slices.Min(sums), slices.Max(sums)
 	b.LightestPart, b.HeaviestPart = slices.Index(sums, b.Lightest), slices.Index(sums, b.Heaviest)
-	if b.Average = float64(b.Total) / float64(o.Parts); b.Total > 0 {
+	if b.Average = float64(b.Total) / float64(opts.Parts); b.Total > 0 {
 		b.Balance = float64(b.Heaviest) / b.Average
 	}
 	return b

@@ -1,6 +1,8 @@
 package route_test
 
 import (
+	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -13,7 +15,7 @@ import (
 )
 
 func check(t testutil.T, n route.Network, src, dst arrow.Array) {
-	links, err := route.Permutation(n, src, dst)
+	links, err := route.Permutation(context.Background(), n, src, dst)
 	testutil.NoError(t, err)
 	testutil.NoError(t, route.Verify(n, src, dst, links))
 }
@@ -43,6 +45,13 @@ func TestFewRequestsInTheLargestNetworks(t *testing.T) {
 	}
 }
 
+func TestCanceled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := route.Permutation(ctx, route.Network{Radix: 2, Height: 2}, testutil.Array[int32](0), testutil.Array[int32](3))
+	testutil.Equal(t, "canceled", errors.Is(err, context.Canceled), true)
+}
+
 func TestBadInput(t *testing.T) {
 	ints := testutil.Array[int64]
 	for want, n := range map[string]route.Network{
@@ -52,7 +61,7 @@ func TestBadInput(t *testing.T) {
 		"radix 3 and height 26":     {Radix: 3, Height: 26},
 		"give more than 2^40 ports": {Radix: math.MaxInt, Height: 2},
 	} {
-		_, err := route.Permutation(n, ints(), ints())
+		_, err := route.Permutation(t.Context(), n, ints(), ints())
 		testutil.ErrorContains(t, err, want)
 	}
 	for want, ends := range map[string][2]arrow.Array{
@@ -63,7 +72,7 @@ func TestBadInput(t *testing.T) {
 		"source port 4 is used twice, by requests 0 and 2":      {ints(4, 5, 4), ints(0, 1, 2)},
 		"destination port 1 is used twice, by requests 1 and 2": {ints(0, 1, 2), ints(0, 1, 1)},
 	} {
-		_, err := route.Permutation(route.Network{Radix: 3, Height: 2}, ends[0], ends[1])
+		_, err := route.Permutation(t.Context(), route.Network{Radix: 3, Height: 2}, ends[0], ends[1])
 		testutil.ErrorContains(t, err, want)
 	}
 }

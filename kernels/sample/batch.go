@@ -30,34 +30,36 @@ func (s Seeds) check() error {
 	return arr.CheckAlong("times", s.Times, s.Nodes.Len(), arrow.INT64)
 }
 
-// Batch is a sampled neighborhood, reindexed.
+// Batch is a sampled neighborhood, reindexed. Its arrays have the types of a
+// dataset's batches, whatever those of the graph.
 type Batch struct {
 	// Nodes holds node indexes: the seeds, then the rest as first seen.
 	Nodes *array.Int64
 	// Src and Dst are positions in Nodes, ordered by hop, relation and destination.
 	Src, Dst *array.Int32
-	// EdgeIDs is nil unless asked for.
+	// EdgeIDs has the id of each edge, or is nil if not asked for.
 	EdgeIDs *array.Int64
 	// NodesPerHop holds the number of seeds, then the new nodes of each hop.
 	NodesPerHop *array.Int32
 	// EdgesPerHop holds the number of edges of each hop.
 	EdgesPerHop *array.Int32
-	// Relations has each edge's, or is nil if the graph has none.
+	// Relations has the relation of each edge, or is nil if the graph has none.
 	Relations *array.Int32
-	// These are nil without time. NodeSeeds has the position of the seed to whose neighborhood each node belongs.
+	// SeedTimes and EdgeTimes have the time of each seed and each edge, or are nil without time.
 	SeedTimes, EdgeTimes *array.Int64
-	NodeSeeds            *array.Int32
+	// NodeSeeds has the position of the seed to whose neighborhood each node belongs, or is nil without time.
+	NodeSeeds *array.Int32
 }
 
 // Frontier returns the nodes that the next hop draws for, which are the last
-// ones, and with time their [Options].Before and Seed.
-func (b Batch) Frontier(rule Expand) (nodes, before, seed arrow.Array) {
+// ones, and with time their [Options.Before] and [Options.NodeSeeds].
+func (b Batch) Frontier(rule Expand) (nodes, before, nodeSeeds arrow.Array) {
 	lo, hi := frontierStart(b.NodesPerHop.Int32Values(), rule), b.Nodes.Len()
 	if nodes = arr.Slice(b.Nodes, lo, hi); b.SeedTimes == nil {
 		return nodes, nil, nil
 	}
-	seed = arr.Slice(b.NodeSeeds, lo, hi)
-	return nodes, arr.Take(b.SeedTimes, arr.Values[int32](seed)), seed
+	nodeSeeds = arr.Slice(b.NodeSeeds, lo, hi)
+	return nodes, arr.Take(b.SeedTimes, arr.Values[int32](nodeSeeds)), nodeSeeds
 }
 
 func frontierStart(nodesPerHop []int32, rule Expand) (first int) {

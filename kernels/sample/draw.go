@@ -13,10 +13,14 @@ import (
 // Key says which draws to make. Equal keys give equal draws, on any machine
 // and however the graph is sharded; any change gives independent ones.
 type Key struct {
+	// RandomSeed is that of the whole job.
 	RandomSeed int64
-	Split      string
-	Epoch      int
-	Batch      int64
+	// Split is any name, such as "train".
+	Split string
+	// Epoch numbers the pass over the split's seeds.
+	Epoch int
+	// Batch numbers the batch within the epoch.
+	Batch int64
 }
 
 // All as a fan-out takes every neighbor.

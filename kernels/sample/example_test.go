@@ -54,3 +54,48 @@ func ExampleSampler() {
 	// nodes: [1 0 4 3] by hop [1 2 1]
 	// edges: [1 2 0 3 3] -> [0 0 1 1 2] by hop [2 3]
 }
+
+// Node 0 has three in-edges, and takes the two heaviest.
+func ExampleGraph_By() {
+	weights := array.NewFloat32Builder(memory.DefaultAllocator)
+	weights.AppendValues([]float32{0.5, 0.1, 0.9}, nil)
+	g, err := sample.NewGraph(csc.Graph{ColPtr: indexes(0, 3, 3, 3, 3), Row: indexes(1, 2, 3), Weight: weights.NewArray()})
+	if err != nil {
+		log.Fatal(err)
+	}
+	heaviest, err := g.By(sample.Heaviest)
+	if err != nil {
+		log.Fatal(err)
+	}
+	r, err := sample.Neighbors(heaviest, indexes(0), 2, sample.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Neighbors)
+	// Output: [3 1]
+}
+
+// The batch of the [sample.Sampler] example, from hops that could be drawn on other machines.
+func ExampleAssembler() {
+	g, hops, key := exampleGraph(), sample.Hops{Fanout: []int{sample.All, 2}}, sample.Key{RandomSeed: 7}
+	var assembler sample.Assembler
+	b, err := assembler.Start(sample.Seeds{Nodes: indexes(1)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for hop, fanout := range hops.Fanout {
+		frontier, _, _ := b.Frontier(hops.Expand)
+		drawn, err := sample.Neighbors(g, frontier, fanout, hops.Options(key, hop))
+		if err != nil {
+			log.Fatal(err)
+		}
+		if b, err = assembler.Extend(b, drawn); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println("nodes:", b.Nodes)
+	fmt.Println("edges:", b.Src, "->", b.Dst)
+	// Output:
+	// nodes: [1 0 4 3]
+	// edges: [1 2 0 3 3] -> [0 0 1 1 2]
+}

@@ -18,6 +18,7 @@ import (
 // Pick says which of a node's edges a hop takes.
 type Pick string
 
+// The ways of picking.
 const (
 	// Uniform draws them at random.
 	Uniform Pick = "uniform"

@@ -9,6 +9,7 @@ import (
 // Expand is a hop rule: which nodes the next hop draws neighbors for.
 type Expand string
 
+// The hop rules.
 const (
 	// ExpandFrontier expands only the nodes that the last hop found, as PyG
 	// does. The model's layer for hop h uses hops 1 to h.
@@ -37,7 +38,7 @@ type Hops struct {
 // MaxHops is the most hops that a batch may have.
 const MaxHops = 64
 
-// Validate names every field that is wrong.
+// Validate returns an error that names each bad field.
 func (h Hops) Validate() error {
 	var errs []error
 	if len(h.Fanout) == 0 {

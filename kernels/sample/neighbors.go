@@ -18,15 +18,16 @@ type Options struct {
 	Replace bool
 	// EdgeIDs asks for the drawn edges' ids, which the graph must have.
 	EdgeIDs bool
-	// Key and Hop choose the draws. Hop h, counted from 0, draws what a
-	// [Sampler] draws in that hop under the same key.
+	// Key chooses the draws.
 	Key Key
+	// Hop, counted from 0, does too: they are what a [Sampler] draws in that hop under the same key.
 	Hop int
 	// RelationFanout gives the first relations, by number, fan-outs of their own.
 	RelationFanout []int
-	// Before (int64) and Seed (int32) have a value for each node if the graph has
-	// times: only edges strictly before that time are drawn, for the seed at that position.
-	Before, Seed arrow.Array
+	// Before is int64, and has a time for each node if the graph has times. Only edges strictly before it are drawn.
+	Before arrow.Array
+	// NodeSeeds is int32, and goes with Before: the position of the seed that each node is drawn for.
+	NodeSeeds arrow.Array
 	// Exclude lists edges that are not drawn.
 	Exclude Exclusion
 	// MaxEdges, if set, lowers the limit of [MaxEdges].
@@ -80,7 +81,7 @@ func (o Options) check(g *Graph, nodes arrow.Array, fanout int) error {
 	}
 	if errs[0] == nil && o.Before != nil {
 		errs = append(errs, arr.CheckAlong("before", o.Before, nodes.Len(), arrow.INT64),
-			arr.Check("seed", o.Seed, arrow.INT32), arr.CheckAlong("seed", o.Seed, nodes.Len(), arrow.INT32))
+			arr.Check("node seeds", o.NodeSeeds, arrow.INT32), arr.CheckAlong("node seeds", o.NodeSeeds, nodes.Len(), arrow.INT32))
 	}
 	return errors.Join(errs...)
 }
@@ -93,7 +94,7 @@ func neighbors(g *Graph, nodes arrow.Array, fanout int, opts Options) (result Re
 	if r.excluded, err = new(excluded).set(g, opts.Exclude); err != nil {
 		return result, err
 	}
-	f := frontier{arr.Int64s(nodes), arr.Values[int64](opts.Before), arr.Values[int32](opts.Seed)}
+	f := frontier{arr.Int64s(nodes), arr.Values[int64](opts.Before), arr.Values[int32](opts.NodeSeeds)}
 	counts, starts, err := count(g, f, r, limitOf(opts.MaxEdges))
 	if err != nil {
 		return result, err

@@ -238,7 +238,7 @@ func TestRelationsTimesAndExclusions(t *testing.T) {
 			for hop, fanout := range k.hops.Fanout {
 				opts := k.hops.Options(key, hop)
 				nodes, before, seeds := b.Frontier(k.hops.Expand)
-				opts.Before, opts.Seed, opts.Exclude = before, seeds, k.start().Exclude
+				opts.Before, opts.NodeSeeds, opts.Exclude = before, seeds, k.start().Exclude
 				drawn, err := sample.Neighbors(sharded, nodes, fanout, opts)
 				testutil.NoError(t, err)
 				b, err = assembler.Extend(b, drawn)
