@@ -77,14 +77,23 @@ func TestEveryJobIsAPortablePipeline(t *testing.T) {
 			testutil.NoError(t, j.Validate())
 			p, s := beam.NewPipelineWithRoot()
 			j.build(s)
-			model, err := runner.Marshal(t.Context(), p, runner.Flags{"environment_type": "process"})
-			testutil.NoError(t, err)
-			checkWiring(t, model.Components)
-			checkFlattens(t, model.Components)
-			checkPaths(t, model.Components)
-			checkDecodes(t, model.Components)
+			checkPortable(t, p)
 		})
 	}
+	t.Run("stats", func(t *testing.T) {
+		p, s := beam.NewPipelineWithRoot()
+		everyKindOfJob()["features"].measure(s, true)
+		checkPortable(t, p)
+	})
+}
+
+func checkPortable(t *testing.T, p *beam.Pipeline) {
+	model, err := runner.Marshal(t.Context(), p, runner.Flags{"environment_type": "process"})
+	testutil.NoError(t, err)
+	checkWiring(t, model.Components)
+	checkFlattens(t, model.Components)
+	checkPaths(t, model.Components)
+	checkDecodes(t, model.Components)
 }
 
 // checkWiring checks that names are unique, and that each PCollection has a coder and one producer.

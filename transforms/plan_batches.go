@@ -109,13 +109,17 @@ func (s planBatches) Run(t *flow.Task) error {
 	runs := int64(0)
 	// A run's frontier takes up to about 16 MiB over all shards, and a task's share an eighth of the budget.
 	kind, perWave := s.strategy(t, r, whole), (max(2, s.Memory>>27) * int64(len(t.Side(kindExtent))))
+	emit := func(r run) {
+		r.Wave = runs / perWave
+		t.Emit(flow.Block{Kind: kind, Key: runs, Meta: flow.JSON(r)})
+		runs++
+	}
 	for _, r.Split = range splits {
-		r.Given = given[r.list()]
-		r.cut(r.batchesPerRun(whole, len(schema.Relations), len(groups.parts(splitAll))), func(r run) {
-			r.Wave = runs / perWave
-			t.Emit(flow.Block{Kind: kind, Key: runs, Meta: flow.JSON(r)})
-			runs++
-		})
+		if r.Given = given[r.list()]; r.Share != trialShare {
+			r.cut(r.batchesPerRun(whole, len(schema.Relations), len(groups.parts(splitAll))), emit)
+		} else if r.Split.Train {
+			r.cutTrial(t, emit)
+		}
 	}
 	if runs == 0 { // a run of no batches gives the table its schema
 		t.Emit(flow.Block{Kind: kind, Meta: flow.JSON(r)})
@@ -141,7 +145,9 @@ func (j sampleJob) report(t *flow.Task, splits []dataset.Split, groups groupLayo
 		if f.Statistics["seeds"] += s.Seeds; s.Seeds == 0 {
 			f.Warnings = append(f.Warnings, fmt.Sprintf("the split %q has no seeds, and so no batches", s.Name))
 		}
-		t.Expect(phaseSample, s.Batches*int64(s.Epochs))
+		if j.Share != trialShare {
+			t.Expect(phaseSample, s.Batches*int64(s.Epochs))
+		}
 	}
 	f.emit(t)
 }

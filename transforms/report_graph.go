@@ -12,6 +12,8 @@ import (
 
 func init() { flow.Register(reportGraph{}, reportNodeRows{}) }
 
+const mirroredAlready = "rows have their reverse in the table already"
+
 // reportGraph turns the shards' extents into a fact.
 type reportGraph struct{ Params GraphParams }
 
@@ -35,7 +37,7 @@ func (r reportGraph) Run(t *flow.Task) error {
 		} else if !asked {
 			outcome = "the file is undirected, so they are parallel edges (--dedupe keeps one each way)"
 		}
-		f.Warnings = append(f.Warnings, fmt.Sprintf("%d rows have their reverse in the table already; %s", n, outcome))
+		f.Warnings = append(f.Warnings, fmt.Sprintf("%d %s; %s", n, mirroredAlready, outcome))
 	}
 	if whole.Edges == 0 {
 		f.Warnings = append(f.Warnings, "the graph has no edges")

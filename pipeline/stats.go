@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"reflect"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/runner"
+	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/transforms"
+)
+
+func init() { beam.RegisterDoFn(reflect.TypeFor[keepStatsFn]()) }
+
+// Stats describes a job's input and its graph, as [transforms.Measure] does. The job
+// need not say what to make. If it sets Sample, Stats also draws a few of its batches.
+//
+// It works in this process whatever the runner, and ignores Out. It stores nothing but
+// blocks beyond the budget: in Work if that is on a disk, or else in the system's temporary folder.
+func Stats(ctx context.Context, j Job) (stats transforms.Stats, _ error) {
+	if j.Sample == nil && j.Prepare == nil && slices.ContainsFunc(j.kinds(), func(k kind) bool { return k.set }) {
+		return stats, errors.New("only a job that samples or prepares can be measured (or give its input alone)")
+	}
+	j, draws := j.forStats()
+	j, err := j.resolved(ctx)
+	if err != nil {
+		return stats, err
+	}
+	if j.Work, err = os.MkdirTemp(j.Work, "hopmill"); err != nil {
+		return stats, err
+	}
+	defer func() { _ = os.RemoveAll(j.Work) }()
+	p, s := beam.NewPipelineWithRoot()
+	beam.ParDo0(s, &keepStatsFn{&stats}, j.measure(s, draws))
+	if j.Progress != nil {
+		ctx = flow.WithProgress(ctx, j.Progress)
+	}
+	err = runner.Direct(ctx, p)
+	return stats, cmp.Or(context.Cause(ctx), flow.Cause(err))
+}
+
+// forStats returns a job that streams the batches of j's graph, and whether j asked for any.
+func (j Job) forStats() (_ Job, draws bool) {
+	if draws = j.Sample != nil; !draws {
+		j.Prepare, j.Sample = nil, &transforms.SampleParams{Fanout: []int{1}}
+	}
+	if store.Remote(j.Work) {
+		j.Work = ""
+	}
+	j.Out, j.Runner, j.BeamFlags = "", "", nil
+	return j, draws
+}
+
+// measure adds the transforms of a job from [Job.forStats].
+func (j Job) measure(s beam.Scope, draws bool) beam.PCollection {
+	j.GraphParams.BothEnds = true
+	g, seeds := j.graph(s)
+	var p transforms.SampleParams
+	if draws {
+		p = *j.Sample
+	}
+	if p.Seeds = seeds; p.Negatives.Pairs != "" {
+		p.Negatives.TimeUnit = cmp.Or(p.Negatives.TimeUnit, j.EdgeParams.TimeUnit)
+	}
+	return transforms.Measure(s, g, p)
+}
+
+// keepStatsFn works on the direct runner alone, which does not copy it.
+type keepStatsFn struct{ to *transforms.Stats }
+
+func (f *keepStatsFn) ProcessElement(s transforms.Stats) { *f.to = s }

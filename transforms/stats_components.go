@@ -1,0 +1,74 @@
+package transforms
+
+import (
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/mem"
+)
+
+func init() { flow.Register(countComponents{}) }
+
+// kindComponentCount holds a componentCount as its Meta.
+const kindComponentCount flow.Kind = "component-count"
+
+type componentCount struct{ Components, Largest int64 }
+
+// countComponents streams the shards through a union-find. [SpanForest] would
+// tell the same, but it keeps the forest's edges, at twenty times the bytes a node.
+type countComponents struct{}
+
+func (countComponents) LoadsItself() []flow.Kind { return []flow.Kind{kindShard} }
+
+func (countComponents) Run(t *flow.Task) error {
+	sets := disjointSets(mem.Make[int64](int(wholeExtent(t).Nodes)))
+	for _, b := range t.Side(kindShard) {
+		b, err := b.Load(t.Context())
+		if err != nil {
+			return err
+		}
+		s := shardOf(b)
+		colPtr, row := arr.Int64s(s.ColPtr), arr.Int64s(s.Row)
+		for i := range s.IDs.Len() {
+			sets.join(s.First+int64(i), row[colPtr[i]:colPtr[i+1]])
+		}
+		if err := t.Context().Err(); err != nil {
+			return err
+		}
+	}
+	var count componentCount
+	for _, entry := range sets {
+		if entry >= 0 {
+			count = componentCount{count.Components + 1, max(count.Largest, entry+1)}
+		}
+	}
+	t.Emit(flow.Block{Kind: kindComponentCount, Meta: flow.JSON(count)})
+	return nil
+}
+
+// disjointSets holds for a root the number of nodes below it, and for any other
+// node the complement of its parent. Zeros are nodes on their own.
+type disjointSets []int64
+
+// root halves the path on its way.
+func (d disjointSets) root(node int64) int64 {
+	for d[node] < 0 {
+		if above := d[^d[node]]; above < 0 {
+			d[node] = above
+		}
+		node = ^d[node]
+	}
+	return node
+}
+
+func (d disjointSets) join(node int64, neighbors []int64) {
+	root := d.root(node)
+	for _, neighbor := range neighbors {
+		other := d.root(neighbor)
+		if other == root {
+			continue
+		} else if d[other] > d[root] {
+			root, other = other, root
+		}
+		d[root], d[other] = d[root]+d[other]+1, ^root
+	}
+}
