@@ -16,3 +16,6 @@ func jobCommands(do doJob) []*cobra.Command {
 		newSparsifyCommand(do), newColorCommand(do), newScheduleCommand(do), newRouteCommand(do), newGenerateCommand(do),
 	)
 }
+
+// readingCommands returns the commands that read a job's input, and write no dataset.
+func readingCommands() []*cobra.Command { return strict(newStatsCommand()) }

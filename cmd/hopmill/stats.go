@@ -1,0 +1,104 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hopmill/hopmill/pipeline"
+	"github.com/hopmill/hopmill/transforms"
+)
+
+// newStatsCommand takes over the flags of sample, but for those that say where batches go.
+func newStatsCommand() *cobra.Command {
+	var (
+		sample  = newSampleCommand(statsOfFlags)
+		jobFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "stats --edges PATH [--fanout N,N,...]",
+		Short: "Describe a graph, and the batches that a fan-out would give",
+		Long: `Stats shows how the columns are read, counts nodes, edges, degrees, loops, duplicates
+and components, and warns of the usual traps. It takes the flags of sample, and with
+--fanout it draws a few of the batches to tell their size. It writes no dataset.`,
+		Example: `  hopmill stats --edges votes.txt
+  hopmill stats --edges edges.csv --undirected --seeds train.csv --fanout 15,10 --json
+  hopmill stats --job job.yaml`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if jobFile != "" {
+				return statsOfFile(cmd, jobFile)
+			}
+			return sample.RunE(cmd, args)
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	leftOut := append(strings.Fields("out overwrite runner beam epochs split rank ranks start-epoch start-batch"), pipeline.BeamFlagNames()...)
+	var taken []*pflag.Flag
+	sample.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(leftOut, flag.Name) {
+			taken = append(taken, flag)
+		}
+	})
+	input := slices.Index(taken, sample.Flags().Lookup("edges")) // which comes first here
+	for _, flag := range slices.Concat(taken[input:], taken[:input]) {
+		f.AddFlag(flag)
+	}
+	f.Lookup("work").Usage = "folder for temporary files (`DIR`; default: the system's)"
+	f.StringVar(&jobFile, "job", "", "job `FILE` that samples or prepares, in place of all these flags")
+	return cmd
+}
+
+// statsOfFlags asks for batches only if a flag says something about them.
+func statsOfFlags(cmd *cobra.Command, j pipeline.Job) error {
+	checked := j
+	if j.Like == "" && reflect.DeepEqual(*j.Sample, transforms.SampleParams{RandomSeed: j.Sample.RandomSeed}) {
+		j.Sample, checked.Sample = nil, &transforms.SampleParams{Fanout: []int{1}}
+	}
+	if err := checked.Validate(); err != nil {
+		return err
+	}
+	return printStats(cmd, j)
+}
+
+func statsOfFile(cmd *cobra.Command, path string) (err error) {
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		if f.Changed && f.Name != "job" {
+			err = errors.New("--job gives the whole job, so --" + f.Name + " does not apply")
+		}
+	})
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return failure{err}
+	}
+	j, err := jobFiles().Read(path, text)
+	if err != nil {
+		return err
+	}
+	return printStats(cmd, j)
+}
+
+func printStats(cmd *cobra.Command, j pipeline.Job) error {
+	out := outputOf(cmd)
+	progress := out.progress()
+	limitHeap(j.Memory)
+	j.Progress = progress.show
+	stats, err := pipeline.Stats(cmd.Context(), j)
+	if progress.clear(); err != nil {
+		return failure{err}
+	}
+	err = out.result(statsText(stats), stats)
+	for _, warning := range stats.Warnings { // last, so that they do not scroll away
+		out.warn(warning)
+	}
+	return err
+}
