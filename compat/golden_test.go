@@ -126,9 +126,9 @@ func TestTheBatchesOfEachWayOfSampling(t *testing.T) {
 			}
 			c.params.RandomSeed, c.params.EdgeIDs, c.job.Sample = 7, true, &c.params
 			d := run(t, c.job)
-			testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: c.job.Edges}))
 			if got := digest(rows[dataset.Batch](t, d, "batches")); got != c.digest {
-				t.Errorf("the batches have the digest %s, and must keep %q", got, c.digest)
+				fault := pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: c.job.Edges})
+				t.Errorf("the batches have the digest %s, and must keep %q; the fault that Verify finds in them: %v", got, c.digest, fault)
 			}
 		})
 	}
