@@ -4,8 +4,11 @@ TOOLS := $(CACHE)/bin
 FLINK := $(CACHE)/flink-$(firstword $(shell cksum deploy/flink/pom.xml))
 
 GOLANGCI_LINT := v2.15.0
+APIDIFF := v0.0.0-20261014143641-f0251eb4aa3e
 
-.PHONY: build worker test race race-kernels purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-hypergraph bench-graphs bench-scaling
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build worker release install-test api-compare test race race-kernels purego-test prism-test flink-test python-test adapter-test lint lint-python bench bench-partition bench-hypergraph bench-graphs bench-scaling
 
 build:
 	go build -o bin/hopmill ./cmd/hopmill
@@ -13,6 +16,21 @@ build:
 # A static binary, which runs in any of a cluster's containers.
 worker:
 	CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -trimpath -ldflags='-s -w' -o bin/hopmill-linux-amd64 ./cmd/hopmill
+
+# PLATFORMS chooses archives, as in: make release PLATFORMS="linux/amd64 darwin/arm64"
+release:
+	scripts/release.sh dist $(PLATFORMS)
+
+install-test:
+	scripts/install-test.sh
+
+# As in: make api-compare BASE=v0.1.0
+api-compare: $(TOOLS)/apidiff-$(APIDIFF)
+	scripts/api-compare.sh $< $(or $(BASE),$(error name the commit to compare with, as in BASE=main))
+
+$(TOOLS)/apidiff-$(APIDIFF):
+	GOBIN=$(TOOLS) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF)
+	mv $(TOOLS)/apidiff $@
 
 test:
 	go test ./...
