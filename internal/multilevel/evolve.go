@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/multilevel/coarsen"
+	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/par"
 	"github.com/hopmill/hopmill/internal/rng"
 )
@@ -45,25 +46,11 @@ func (p *problem) evolve(ctx context.Context, key rng.Key) solution {
 func (p *problem) combine(ctx context.Context, a, b solution, attempt int, key rng.Key) solution {
 	k := p.limits.Len()
 	o := p.coarsening(attempt, 8*k)
-	o.Group = overlay(a.part, b.part)
+	o.Group = graph.Overlay(a.part, b.part)
 	levels := new(coarsen.Coarsener).Hierarchy(ctx, p.g, o, key)
 	part := slices.Clone(a.part)
-	for _, level := range levels[:len(levels)-1] {
-		part = level.Lower(part)
+	for i, next := range levels[1:] {
+		part = graph.Lift(part, levels[i].Coarse, next.N())
 	}
 	return p.uncoarsen(ctx, levels, part, slices.Repeat([]int32{1}, k), key)
-}
-
-// overlay numbers the pairs of parts that nodes have in two partitions.
-func overlay(a, b []int32) []int32 {
-	group, numbers := make([]int32, len(a)), map[[2]int32]int32{}
-	for u := range group {
-		number, ok := numbers[[2]int32{a[u], b[u]}]
-		if !ok {
-			number = int32(len(numbers))
-			numbers[[2]int32{a[u], b[u]}] = number
-		}
-		group[u] = number
-	}
-	return group
 }

@@ -42,7 +42,7 @@ func TestCoarseningKeepsCutsWeightsAndGroups(t *testing.T) {
 		levels := new(coarsen.Coarsener).Hierarchy(t.Context(), g, coarsen.Options{Nodes: 50, Scheme: scheme, Rounds: 2, Growth: 4, Group: group}, 1)
 		part := group
 		for i, level := range levels[:len(levels)-1] {
-			coarse, next := level.Lower(part), levels[i+1]
+			coarse, next := graph.Lift(part, level.Coarse, levels[i+1].N()), levels[i+1]
 			testutil.Equal(t, "the groups", graph.Project(coarse, level.Coarse), part)
 			testutil.Equal(t, "the cut", next.Cut(coarse), g.Cut(group))
 			testutil.Equal(t, "the weights", next.Weights.Group(coarse, 5), g.Weights.Group(group, 5))

@@ -40,9 +40,7 @@ func Partition(ctx context.Context, g *graph.Graph, limits balance.Weights, c Co
 	part := make([]int32, g.N())
 	switch k := limits.Len(); {
 	case k >= g.N():
-		for u := range part {
-			part[u] = int32(u)
-		}
+		part = graph.Sequence(g.N())
 	case k > 1:
 		p := &problem{Config: c, g: g, limits: limits, totals: g.Weights.Totals(), skewed: g.Skewed()}
 		if p.refinement = c.Mesh; p.skewed {

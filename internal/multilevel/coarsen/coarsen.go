@@ -4,7 +4,6 @@ package coarsen
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
@@ -44,15 +43,6 @@ type Options struct {
 type Level struct {
 	*graph.Graph
 	Coarse []int32
-}
-
-// Lower returns for each coarse node the value that its nodes share.
-func (l Level) Lower(values []int32) []int32 {
-	coarse := make([]int32, slices.Max(l.Coarse)+1)
-	for u, c := range l.Coarse {
-		coarse[c] = values[u]
-	}
-	return coarse
 }
 
 // Coarsener holds the scratch space of one hierarchy at a time. The zero value is ready.
@@ -106,11 +96,7 @@ func (c *Coarsener) Hierarchy(ctx context.Context, g *graph.Graph, o Options, ke
 			}
 			continue
 		}
-		last := &levels[len(levels)-1]
-		last.Coarse = coarse
-		if o.Group != nil {
-			o.Group = last.Lower(o.Group)
-		}
+		levels[len(levels)-1].Coarse, o.Group = coarse, graph.Lift(o.Group, coarse, n)
 		g = c.contract(g, coarse, n, o.SparsifyFrom)
 		levels = append(levels, Level{Graph: g})
 	}

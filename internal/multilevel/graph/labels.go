@@ -20,3 +20,29 @@ func Project(coarse, to []int32) []int32 {
 	arr.Gather(values, coarse, to)
 	return values
 }
+
+// Lift reverses [Project]: it returns for each of n coarse nodes the value that its nodes share. Nil stays nil.
+func Lift(values, to []int32, n int) []int32 {
+	if values == nil {
+		return nil
+	}
+	coarse := mem.Make[int32](n)
+	for u, c := range to {
+		coarse[c] = values[u]
+	}
+	return coarse
+}
+
+// Overlay numbers the pairs of parts that nodes have in two partitions, as first seen.
+func Overlay(a, b []int32) []int32 {
+	group, numbers := make([]int32, len(a)), map[[2]int32]int32{}
+	for u := range group {
+		number, ok := numbers[[2]int32{a[u], b[u]}]
+		if !ok {
+			number = int32(len(numbers))
+			numbers[[2]int32{a[u], b[u]}] = number
+		}
+		group[u] = number
+	}
+	return group
+}

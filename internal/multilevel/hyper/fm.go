@@ -75,6 +75,7 @@ func (b *bisection) findSeeds(random *rng.Stream) {
 	shuffle(b.seeds, random)
 }
 
+// shuffle is not graph.Shuffle, which draws from 32 bits and so now and then gives another order.
 func shuffle[T any](s []T, random *rng.Stream) {
 	for i := len(s) - 1; i > 0; i-- {
 		j := random.Below(uint64(i + 1))

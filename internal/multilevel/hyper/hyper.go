@@ -21,39 +21,9 @@ import (
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
-// Effort says how hard the partitioner tries.
-type Effort struct {
-	shrink   int // a level has at least the nodes of the last, over this
-	attempts int // initial bisections from the portfolio
-	sweeps   int // rounds of each kind of label propagation
-	rounds   int // of refining all pairs of parts
-	passes   int // of FM on one bisection
-	tries    int // whole partitions to choose from
-	tryPins  int // the pins that all tries may have together
-	crosses  int // how often the best try is crossed with another
-	cycles   int // further cycles through the levels, at the end
-}
-
-// Default returns the effort of the default preset.
-func Default() Effort {
-	return Effort{shrink: 3, attempts: 10, sweeps: 5, rounds: 3, passes: 6, tries: 4, tryPins: 1 << 19, crosses: 1}
-}
-
-// Fast returns the effort of the fast preset.
-func Fast() Effort {
-	return Effort{shrink: 5, attempts: 5, sweeps: 2, rounds: 1, passes: 2, tries: 1}
-}
-
-// Quality returns the effort of the quality preset.
-func Quality() Effort {
-	e := Default()
-	e.sweeps, e.rounds, e.passes, e.tries, e.tryPins, e.crosses, e.cycles = 10, 6, 10, 24, 1<<22, 8, 2
-	return e
-}
-
 // A solver holds what all levels of one run share.
 type solver struct {
-	Effort
+	Config
 	ctx    context.Context
 	limits balance.Weights
 	shops  pool.Pool[workshop]
@@ -61,7 +31,7 @@ type solver struct {
 
 // Partition returns the part of each node of h. There are as many parts as
 // limits, which must all be the same. It guarantees what [balance.Repair] does.
-func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Effort, key rng.Key) ([]int32, error) {
+func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, c Config, key rng.Key) ([]int32, error) {
 	n, k := h.numNodes(), limits.Len()
 	if k == 1 {
 		return make([]int32, n), ctx.Err()
@@ -69,11 +39,11 @@ func Partition(ctx context.Context, h *Hypergraph, limits balance.Weights, e Eff
 	if k >= n {
 		return graph.Sequence(n), ctx.Err()
 	}
-	e.tryPins = e.tryPins * 64 / max(64, k) // among many parts, good and bad luck even out
-	s := solver{Effort: e, ctx: ctx, limits: limits}
+	c.tryPins = c.tryPins * 64 / max(64, k) // among many parts, good and bad luck even out
+	s := solver{Config: c, ctx: ctx, limits: limits}
 	h = h.contract(graph.Sequence(n), h.weights, math.MaxInt, key)
-	a := s.solve(h, e.tries, rules{likeness: strict}, key.With(0))
-	for i := range e.cycles {
+	a := s.solve(h, c.tries, rules{likeness: strict}, key.With(0))
+	for i := range c.cycles {
 		a = s.cross(a, a, key.With(int64(1+i)))
 	}
 	if ctx.Err() == nil {
@@ -94,7 +64,7 @@ func (s *solver) solve(h *Hypergraph, tries int, r rules, key rng.Key) *assignme
 	if coarse == nil {
 		return s.refine(h, s.divide(h, s.limits.Len(), r.likeness, key.With(1)), key.With(2))
 	}
-	r.group = lift(r.group, to, coarse)
+	r.group = graph.Lift(r.group, to, coarse.numNodes())
 	return s.refine(h, graph.Project(s.solve(coarse, tries, r, key.With(1)).part, to), key.With(2))
 }
 
@@ -120,15 +90,7 @@ func (s *solver) compete(h *Hypergraph, tries int, key rng.Key) *assignment {
 // cross returns a partition that is no worse than a. It coarsens only within
 // what a and b both keep together, so that refinement can adopt whole pieces of b.
 func (s *solver) cross(a, b *assignment, key rng.Key) *assignment {
-	group, names := make([]int32, len(a.part)), map[[2]int32]int32{}
-	for v := range group {
-		parts := [2]int32{a.part[v], b.part[v]}
-		if _, ok := names[parts]; !ok {
-			names[parts] = int32(len(names))
-		}
-		group[v] = names[parts]
-	}
-	if child := s.cycle(a.Hypergraph, slices.Clone(a.part), group, key); child.grade().Less(a.grade()) {
+	if child := s.cycle(a.Hypergraph, slices.Clone(a.part), graph.Overlay(a.part, b.part), key); child.grade().Less(a.grade()) {
 		return child
 	}
 	return a
@@ -137,7 +99,8 @@ func (s *solver) cross(a, b *assignment, key rng.Key) *assignment {
 // cycle refines a partition on all levels of a coarsening within groups, each of which lies in one part.
 func (s *solver) cycle(h *Hypergraph, part, group []int32, key rng.Key) *assignment {
 	if coarse, to := s.coarsen(h, nodesPerPart/4*s.limits.Len(), rules{group: group}, key.With(0)); coarse != nil {
-		part = graph.Project(s.cycle(coarse, lift(part, to, coarse), lift(group, to, coarse), key.With(1)).part, to)
+		n := coarse.numNodes()
+		part = graph.Project(s.cycle(coarse, graph.Lift(part, to, n), graph.Lift(group, to, n), key.With(1)).part, to)
 	}
 	return s.refine(h, part, key.With(2))
 }

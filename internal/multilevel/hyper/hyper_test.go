@@ -73,7 +73,7 @@ func plainCost(h *Hypergraph, part []int32) (cost int64) {
 	return cost
 }
 
-func solve(t *testing.T, h *Hypergraph, k int, imbalance float64, e Effort) []int32 {
+func solve(t *testing.T, h *Hypergraph, k int, imbalance float64, e Config) []int32 {
 	t.Helper()
 	limits := h.weights.Limits(k, imbalance)
 	part, err := Partition(t.Context(), h, limits, e, 1)

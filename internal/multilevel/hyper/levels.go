@@ -1,9 +1,6 @@
 package hyper
 
-import (
-	"github.com/hopmill/hopmill/internal/mem"
-	"github.com/hopmill/hopmill/internal/rng"
-)
+import "github.com/hopmill/hopmill/internal/rng"
 
 const (
 	// nodesPerPart is how far the whole hypergraph is coarsened.
@@ -30,16 +27,4 @@ func (s *solver) coarsen(h *Hypergraph, goal int, r rules, key rng.Key) (*Hyperg
 		return nil, nil
 	}
 	return h.contract(to, h.weights.Group(to, count), max(fewPins, count*densePins, len(h.pins)*2/5), key), to
-}
-
-// lift returns labels for the nodes of the next level, whose members all agree. Nil stays nil.
-func lift(labels, to []int32, coarse *Hypergraph) []int32 {
-	if labels == nil {
-		return nil
-	}
-	lifted := mem.Make[int32](coarse.numNodes())
-	for v, label := range labels {
-		lifted[to[v]] = label
-	}
-	return lifted
 }
