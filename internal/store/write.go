@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -15,26 +13,6 @@ import (
 
 	"github.com/hopmill/hopmill/internal/store/bucket"
 )
-
-// Sum identifies a file's contents.
-type Sum struct {
-	Bytes int64
-	CRC32 string // IEEE, as 8 hexadecimal digits
-}
-
-// Summer is a writer that takes the [Sum] of what it is given.
-type Summer struct {
-	bytes int64
-	crc   uint32
-}
-
-func (s *Summer) Write(p []byte) (int, error) {
-	s.bytes, s.crc = s.bytes+int64(len(p)), crc32.Update(s.crc, crc32.IEEETable, p)
-	return len(p), nil
-}
-
-// Sum returns the sum so far.
-func (s *Summer) Sum() Sum { return Sum{s.bytes, fmt.Sprintf("%08x", s.crc)} }
 
 // Unique returns a path in dir that no other task, attempt or job will choose.
 func Unique(dir, extension string) string { return Join(dir, strings.ToLower(rand.Text())+extension) }
@@ -48,15 +26,15 @@ func Create(ctx context.Context, path string, write func(io.Writer) error) (Sum,
 	if Remote(path) {
 		create = bucket.Create
 	}
-	var summer Summer
+	var s summer
 	err := create(ctx, path, func(file io.Writer) error {
-		w := bufio.NewWriterSize(io.MultiWriter(&summer, file), 32<<10)
+		w := bufio.NewWriterSize(io.MultiWriter(&s, file), 32<<10)
 		if err := write(w); err != nil {
 			return err
 		}
 		return w.Flush()
 	})
-	return summer.Sum(), plain(err)
+	return s.sum(), plain(err)
 }
 
 func createLocal(_ context.Context, path string, write func(io.Writer) error) error {
@@ -124,13 +102,6 @@ func Move(ctx context.Context, from, to string) error {
 		return err
 	}
 	return Remove(ctx, from)
-}
-
-// SumOf reads a file and returns its sum.
-func SumOf(ctx context.Context, path string) (Sum, error) {
-	var summer Summer
-	err := CopyTo(ctx, &summer, path)
-	return summer.Sum(), err
 }
 
 // CopyTo writes the contents of a file to w.
