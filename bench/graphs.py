@@ -19,8 +19,8 @@ import numpy as np
 import partition_inputs
 import pyarrow.parquet as pq
 from checks import require
-from partition import header, met, row
 from sides import CORES, Workers
+from tables import header, met, row
 
 # For each row: its title, its input, and its floor and target beside the first peer.
 ROWS = {
