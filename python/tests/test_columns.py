@@ -33,6 +33,7 @@ def test_ids(tmp_path, ids, unknown):
     assert data.batches()[0].seed_ids.tolist() == want
     assert data.index_of(want[::-1]).tolist() == [3, 2, 1, 0]
     assert data.index_of(data.ids_of([2, 0, 2])).tolist() == [2, 0, 2]
+    assert data.ids_of([[2], [0]]).tolist() == [[want[2]], [want[0]]] and data.ids_of(1) == want[1]
     assert data.index_of([]).tolist() == data.ids_of([]).tolist() == []
     for value in unknown:
         for wanted in [want[0], value], np.array([value]):

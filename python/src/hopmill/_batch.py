@@ -31,19 +31,25 @@ class Batch(Mapping[str, Any]):
     """
 
     split: str
+    """The name of its split, or "all" where there are none."""
     epoch: int
+    """Counted from 0."""
     batch: int
+    """Its number within the split and epoch."""
     expand: str
     """The hop rule: "frontier" or "all"."""
     sample_index: Array
     """The index of the node at each position: the seeds, then the rest as first seen."""
     edge_src: Array
-    """Positions, ordered by hop, relation and destination."""
+    """The position of each edge's source. Edges are ordered by hop, relation and destination."""
     edge_dst: Array
+    """The position of each edge's destination."""
     nodes_per_hop: list[int]
     """The number of seeds, then the new nodes of each hop."""
     edges_per_hop: list[int]
+    """The number of edges of each hop."""
     edge_ids: Array | None
+    """Each edge's id, with --edge-ids or edge features."""
     node_type: Array | None
     """In a typed graph: the type at each position, by its place in `nodes`."""
     edge_type: Array | None
@@ -51,6 +57,7 @@ class Batch(Mapping[str, Any]):
     pair_src: Array | None
     """In a batch of links: the position of each pair's source, which is a seed. The positives are first."""
     pair_dst: Array | None
+    """The position of each pair's destination, which is a seed too."""
     pair_label: Array | None
     """Of type float32: 1 for a positive, and 0 for a negative."""
     pair_edge_ids: Array | None
@@ -60,6 +67,7 @@ class Batch(Mapping[str, Any]):
     seed_time: Array | None
     """With time: a value for each seed, in the unit that the manifest gives."""
     edge_time: Array | None
+    """With time: a value for each edge, in the same unit."""
     node_seed: Array | None
     """For each position, that of the seed to whose neighborhood it belongs. So a node may have several positions."""
     nodes: dict[str, Nodes]
@@ -88,6 +96,7 @@ class Batch(Mapping[str, Any]):
 
     @property
     def num_seeds(self) -> int:
+        """The seeds have the first positions."""
         return self.nodes_per_hop[0]
 
     @property
@@ -167,7 +176,7 @@ class Batch(Mapping[str, Any]):
         """
         return layers_of(self.edge_src, self.edge_dst, self.nodes_per_hop, self.edges_per_hop, self.expand)
 
-    def gcn_norm(self, self_loops: bool = True) -> Norm:
+    def gcn_norm(self, *, self_loops: bool = True) -> Norm:
         """Returns 1 / sqrt(d[src] * d[dst]) for each edge, where d is `in_degree`. A batch with time is refused.
 
         With self_loops every node counts one more edge, from itself, of weight 1 / d (Kipf and Welling 2017). That

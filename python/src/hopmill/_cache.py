@@ -4,13 +4,10 @@ An entry is a folder with a file of raw values for each array, and layout.json w
 under another name and then renamed, so an entry that exists is whole.
 """
 
-import fcntl
 import json
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +16,7 @@ import numpy as np
 from ._arrays import Arrays
 from ._errors import Error
 from ._folder import Table
+from ._system import locked, user_caches
 
 _mapped: dict[Path, Arrays] = {}
 
@@ -37,18 +35,15 @@ def cached(table: Table, name: str, convert: Callable[[], Iterator[Arrays]]) -> 
 
 
 def _root() -> Path:
-    if named := os.environ.get("HOPMILL_CACHE"):
-        return Path(named)
-    usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual, "hopmill", "columns")
+    return Path(os.environ.get("HOPMILL_CACHE") or user_caches() / "hopmill" / "columns")
 
 
 def _build(entry: Path, table: Table, convert: Callable[[], Iterator[Arrays]]) -> None:
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with _locked(entry.with_suffix(".lock")):
+    with locked(Path(f"{entry}.lock")):
         if entry.exists():
             return
-        partial = entry.with_suffix(".partial")
+        partial = Path(f"{entry}.partial")
         partial.mkdir(exist_ok=True)
         try:
             _write(partial, convert())
@@ -79,14 +74,3 @@ def _map(entry: Path) -> Arrays:
         mappable = 0 not in shape
         arrays[name] = np.asarray(np.memmap(entry / name, dtype, "r", 0, shape)) if mappable else np.empty(shape, dtype)
     return arrays
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """Waits for other threads and processes. The system releases the lock of one that is killed."""
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough if the process has forked meanwhile

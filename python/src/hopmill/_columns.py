@@ -21,10 +21,13 @@ class NodeType:
 
     def __init__(self, table: Table, described: Json, degree: str) -> None:
         self.name: str = described["name"]
+        """Its key in `Dataset.node_types`."""
         self.offset: int = described["offset"]
         """The index of its first node."""
         self.num_nodes: int = described["num_nodes"]
+        """The number of its nodes."""
         self.num_features: int = described.get("features", {}).get("width", 0)
+        """The width of a node's features, or 0."""
         self._table, self._degree = table, degree
         self._label: Json = described.get("label", {})
 
@@ -48,6 +51,7 @@ class NodeType:
 
     @property
     def features(self) -> Array | None:
+        """A float32 row for each node."""
         return plain(self._table, "features", self.num_features) if self.num_features else None
 
     @property
@@ -81,13 +85,17 @@ class Relation:
 
     def __init__(self, features: Table | None, described: Json) -> None:
         self.name: str = described["name"]
+        """Its key in `Dataset.relations`."""
         self.src: str = described["src"]
+        """The name of its sources' type."""
         self.dst: str = described["dst"]
+        """The name of its destinations' type."""
         self.reverse_of: str | None = described.get("reverse_of")
         """If it was generated: the relation whose rows, edge ids and features it shares."""
         self.links: bool = described.get("links", False)
         """Whether its rows are targets of link prediction."""
         self.num_features: int = described.get("features", {}).get("width", 0)
+        """The width of an edge's features, or 0."""
         self._features = features
 
     def __repr__(self) -> str:

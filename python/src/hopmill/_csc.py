@@ -18,7 +18,9 @@ class CSC(NamedTuple):
     row: Array
     """Each edge's source, as an index."""
     colptr: Array
+    """Where each node's edges start, and then the number of edges."""
     edge_ids: Array
+    """Each edge's id."""
     weights: Array | None
     """Of type float32, if the graph has weights."""
 

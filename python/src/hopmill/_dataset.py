@@ -29,11 +29,15 @@ class Split(NamedTuple):
     """A named set of seeds. A prepared graph stores no batches or epochs."""
 
     name: str
+    """Its key in `Dataset.splits`."""
     train: bool
+    """Whether it is the training split."""
     seeds: int
+    """The number of its seeds, or of its links."""
     batches: int
     """In each epoch."""
     epochs: int
+    """The number that are stored."""
 
 
 class Dataset:
@@ -41,6 +45,7 @@ class Dataset:
 
     def __init__(self, folder: Folder) -> None:
         self.manifest: Json = folder.manifest()
+        """The contents of _manifest.json."""
         self._folder = folder
         if not {"batches", "graph", "assignment"} & set(self.manifest["tables"]):
             raise Error(f"{folder.root} has neither batches nor a graph (run hopmill sample or hopmill prepare on it)")
@@ -54,6 +59,7 @@ class Dataset:
 
     @property
     def num_nodes(self) -> int:
+        """The number of nodes, of all types."""
         return int(self.manifest["num_nodes"])
 
     @property
@@ -203,11 +209,11 @@ class Dataset:
 
     def csc(self, dtype: DTypeLike = np.int64) -> CSC:
         """Returns a prepared graph whole, for Paddle's own samplers. Its integers are all int64, or all int32."""
-        self._prepared("graph")
+        graph = self._prepared("graph")
         for key, lost in ("relations", "relations"), ("time", "times"), ("edge_splits", "splits"):
             if self.manifest.get(key):
                 raise Error(f"{self._folder.root}: a CSC has no place for the edges' {lost} (use hopmill.stream)")
-        return join_shards(self._prepared("graph"), np.dtype(dtype))
+        return join_shards(graph, np.dtype(dtype))
 
     def seeds(self, split: str | None = None) -> Array:
         """Returns the indexes of a prepared graph's seeds in one split, by default the training split."""

@@ -19,14 +19,15 @@ from ._folder import Table
 
 
 def ids_of(nodes: Table, indexes: Array) -> Array:
-    """Returns the ids at the indexes: integers, or objects of type str."""
+    """Returns the ids at the indexes, in their shape: integers, or objects of type str."""
     stored = _stored(nodes)
     if "ids" in stored:
         ids: Array = stored["ids"][indexes]
         return ids
     offsets, text = stored["offsets"], stored["text"]
     strings = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
-    return np.asarray(strings.take(indexes).to_numpy(zero_copy_only=False))
+    ids = strings.take(np.ravel(indexes)).to_numpy(zero_copy_only=False).reshape(np.shape(indexes))[()]
+    return ids
 
 
 def index_of(nodes: Table, ids: Iterable[Any], runs: Sequence[int]) -> Array:

@@ -13,9 +13,13 @@ class Layer(NamedTuple):
     """The edges of one layer of a model. It reads the first num_src positions and writes the first num_dst."""
 
     src: Array
+    """The position of each edge's source."""
     dst: Array
+    """The position of each edge's destination."""
     num_src: int
+    """The number of positions that it reads."""
     num_dst: int
+    """The number of positions that it writes."""
     edges: slice
     """The layer's part of any array that has a value for each edge: of the batch, or of the relation, that gave it."""
 
@@ -25,18 +29,24 @@ class Nodes:
     """A batch's nodes of one type, in the order of their positions, so its seeds are first."""
 
     type: NodeType
+    """What the whole graph has of this type."""
     positions: Array = field(repr=False)
+    """Each node's position in the batch."""
     rows: Array = field(repr=False)
     """Each node's index less the type's offset: its row in the type's columns, or in an embedding."""
     nodes_per_hop: list[int]
+    """The number of its seeds, then its new nodes of each hop."""
     features: Array | None = field(repr=False)
+    """A float32 row for each node."""
 
     @property
     def num_seeds(self) -> int:
+        """The number of the batch's seeds that have this type."""
         return self.nodes_per_hop[0]
 
     @property
     def seed_ids(self) -> Array:
+        """The seeds' own ids."""
         return self.type._ids_of(self.rows[: self.num_seeds] + self.type.offset)
 
     @property
@@ -58,12 +68,19 @@ class Edges:
     """A batch's edges of one relation, ordered by hop and then destination. Their ends are the batch's positions."""
 
     relation: Relation
+    """What the whole graph has of this relation."""
     edge_src: Array = field(repr=False)
+    """The position of each edge's source."""
     edge_dst: Array = field(repr=False)
+    """The position of each edge's destination."""
     edges_per_hop: list[int]
+    """The number of its edges of each hop."""
     edge_ids: Array | None = field(repr=False)
+    """Each edge's id, with --edge-ids or edge features."""
     edge_time: Array | None = field(repr=False)
+    """With time: a value for each edge."""
     edge_features: Array | None = field(repr=False)
+    """A float32 row for each edge."""
     _nodes_per_hop: list[int] = field(repr=False)
     _expand: str = field(repr=False)
 

@@ -18,15 +18,21 @@ class PaddleLayer(NamedTuple):
     """A layer's tensors, for send_u_recv(h, src, dst, out_size=num_dst). Its own values are h[:num_dst]."""
 
     src: Any
+    """The position of each edge's source."""
     dst: Any
+    """The position of each edge's destination."""
     num_dst: int
+    """The number of positions that it writes."""
     edge_features: Any = None
+    """A row for each edge. In a typed graph they are in `relations`."""
     edge_norm: Any = None
     """Of shape [edges, 1], for send_ue_recv."""
     loop_norm: Any = None
     """Of shape [num_dst, 1]."""
     edge_time: Any = None
+    """With time: a value for each edge."""
     edge_type: Any = None
+    """In a typed graph: each edge's relation."""
     relations: "dict[str, PaddleLayer] | None" = None
     """In a typed graph: the layer's edges by relation, with their features. All are between the batch's positions."""
 
@@ -49,32 +55,48 @@ class PaddleNodes(NamedTuple):
     """The tensors of a batch's `Nodes` of one type."""
 
     positions: Any
+    """As `Nodes.positions`."""
     rows: Any
+    """As `Nodes.rows`."""
     features: Any = None
+    """As `Nodes.features`."""
     labels: Any = None
+    """As `Nodes.labels`."""
     label_mask: Any = None
+    """As `Nodes.label_mask`."""
 
 
 class PaddleBatch(NamedTuple):
     """A batch's tensors. What the dataset lacks is None, as are features and labels where there are several types."""
 
     sample_index: Any
+    """As `Batch.sample_index`."""
     features: Any
+    """As `Batch.features`."""
     labels: Any
     """The seeds' labels: int64, or float32 for numbers and lists."""
     label_mask: Any
+    """As `Batch.label_mask`."""
     layers: list[PaddleLayer]
     """In the order that a model applies them."""
     nodes: dict[str, PaddleNodes] | None = None
     """In a typed graph: by node type."""
     node_type: Any = None
+    """As `Batch.node_type`."""
     pair_src: Any = None
+    """As `Batch.pair_src`."""
     pair_dst: Any = None
+    """As `Batch.pair_dst`."""
     pair_label: Any = None
+    """As `Batch.pair_label`."""
     pair_edge_ids: Any = None
+    """As `Batch.pair_edge_ids`."""
     pair_type: Any = None
+    """As `Batch.pair_type`."""
     seed_time: Any = None
+    """As `Batch.seed_time`."""
     node_seed: Any = None
+    """As `Batch.node_seed`."""
 
     def merge(self, by_type: Mapping[str, Any]) -> Any:
         """Returns a row for each position, given for each node type a row of one width for each of its nodes."""

@@ -14,10 +14,13 @@ class Part:
 
     def __init__(self, described: Json, nodes: Table) -> None:
         self.number: int = described["number"]
+        """Counted from 0."""
         self.num_parts: int = described["parts"]
+        """The number of parts of the partition."""
         self.nodes_per_hop: list[int] = list(described["nodes_per_hop"])
         """The number of owned nodes, then that of each hop of the halo."""
         self.num_global_nodes: int = described["global_nodes"]
+        """The number of the whole graph's nodes."""
         self._nodes = nodes
 
     def __repr__(self) -> str:
@@ -25,6 +28,7 @@ class Part:
 
     @property
     def num_owned(self) -> int:
+        """The number of nodes that the part owns."""
         return self.nodes_per_hop[0]
 
     @property

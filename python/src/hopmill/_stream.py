@@ -22,6 +22,7 @@ from ._errors import Error, check_at_least
 from ._folder import check_version
 from ._prefetch import ahead
 from ._shares import check_share
+from ._system import written_so_far
 
 _GRACE_SECONDS = 5
 
@@ -145,7 +146,7 @@ class _Child:
             reader = pa.ipc.open_stream(self.process.stdout)
             header = json.loads(reader.schema.metadata[b"hopmill"])
             check_version(header, "the command's stream")
-            for line in os.pread(self._messages.fileno(), 1 << 16, 0).decode(errors="replace").splitlines():
+            for line in written_so_far(self._messages).splitlines():
                 if line.startswith("hopmill: warning: "):  # the command gives them before its first batch
                     warnings.warn(line, stacklevel=1)
             for record in reader:
@@ -158,8 +159,7 @@ class _Child:
     def _check_exit(self) -> None:
         self._close_output()
         if status := self.process.wait():
-            self._messages.seek(0)
-            text = self._messages.read().decode(errors="replace").strip()
+            text = written_so_far(self._messages).strip()
             raise Error(f"hopmill sample ended with status {status}: {text or 'no message'}") from None
 
     def end(self) -> None:
