@@ -67,6 +67,7 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
+	root.AddCommand(readingCommands()...)
 	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)
 	addPrintFlags(root)
 	for _, cmd := range root.Commands() {
