@@ -44,7 +44,7 @@ func degrees(ctx context.Context, d *dataset.Dataset) ([]section, error) {
 			bins.add(whole(degree), whole(degree), c.exact[degree])
 		}
 	} else {
-		b = bars{axis: "in-degree, from each label up to the next; both axes are logarithmic", log: true}
+		b = bars{axis: "in-degree, a bar for each power of two; both axes are logarithmic", log: true}
 		for length := range bits.Len64(uint64(c.worst)) + 1 {
 			lo, hi := int64(1)<<length/2, int64(1)<<length-1
 			bins.add(powerOfTwo(lo), span(lo, hi), c.byLength[length])
