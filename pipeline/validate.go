@@ -33,6 +33,8 @@ func (j Job) validateInput() error {
 		return errors.New("a job that generates a graph reads none")
 	case j.haloInput() != "" && (builds || j.Graph != ""):
 		return errors.New("--partition gives the messages, so --edges, --graph and the flags that go with them do not apply")
+	case (j.Generate != nil || j.haloInput() != "") && j.SkipBadRows:
+		return errors.New("this job reads no input table, so --on-bad-row skip does not apply")
 	case j.Generate != nil || j.haloInput() != "":
 		return nil
 	case j.Graph != "" && (builds || j.Sample == nil && len(j.Seeds.Tables) > 0):

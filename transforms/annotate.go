@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/rng"
 	"github.com/hopmill/hopmill/io/dataset"
@@ -78,7 +79,7 @@ func (p AnnotateParams) options() features.Options {
 // Rows are joined to nodes shard by shard.
 func Annotate(s beam.Scope, g Graph, p AnnotateParams) Graph {
 	rule, err := newSplitRule(g, p)
-	b := g.env.stages(s, "Annotate", p.Validate(), err)
+	b := g.env.stages(s, "Annotate", p.Validate(), err, checkFilled(g, p))
 	var (
 		nodes, edges []beam.PCollection
 		trains       beam.PCollection
@@ -99,6 +100,19 @@ func Annotate(s beam.Scope, g Graph, p AnnotateParams) Graph {
 	}
 	g.input = nil
 	return g
+}
+
+// checkFilled refuses tables that were read for another Fill than this, with their bad rows skipped.
+func checkFilled(g Graph, p AnnotateParams) error {
+	if !g.env.SkipBadRows || g.input == nil {
+		return nil
+	}
+	filled := p.Fill != ""
+	if slices.ContainsFunc(g.input.edges, func(e Edges) bool { return e.features != nil && e.features.Filled != filled }) ||
+		slices.ContainsFunc(g.input.params, func(n NodeParams) bool { return (len(n.Features) > 0 || n.Like != nil) && n.Filled != filled }) {
+		return errors.New("bad rows are skipped as they are read, so each table with features sets Filled if and only if Fill is set")
+	}
+	return nil
 }
 
 // splitRule says which split a node is in.
@@ -263,8 +277,10 @@ func encodeRows(t *flow.Task, b flow.Block, fitted *dataset.Features, raw *featu
 	}
 	out, encoder := mem.Make[float32](len(rows)*fitted.Width), features.NewEncoder(fitted, raw)
 	for i, row := range rows {
-		if bad := encoder.Encode(out[i*fitted.Width:][:fitted.Width], int(row)); bad != nil {
+		if bad := encoder.Encode(out[i*fitted.Width:][:fitted.Width], int(row)); bad != nil && bad.Fitted {
 			return nil, fmt.Errorf("%s: %w", placeOf(b, bad.Row), bad)
+		} else if bad != nil {
+			return nil, inputs.BadRow(placeOf(b, bad.Row), bad.Error())
 		}
 	}
 	counted(t, map[string]int64{"missing_values": encoder.Missing, "unseen_categories": encoder.Unseen})

@@ -24,7 +24,7 @@ func init() {
 // annotateEdges fits a table's features on its training edges, or else on the edges
 // into training nodes. It returns all of them, encoded, as rows in order of edge id.
 func (g *Graph) annotateEdges(b flow.Builder, p AnnotateParams, e Edges, rule splitRule, trains beam.PCollection) beam.PCollection {
-	rows := e.features.read(b)
+	rows := e.featureRows(b)
 	marked, sides := []beam.PCollection{rows.blocks}, []beam.PCollection{rows.schema}
 	if rule.decides(e) {
 		questions := b.Each(askShards{Type: e.spec.Src, DstType: e.spec.Dst}, rows.blocks, g.plan).Only(kindQuestion)
@@ -82,34 +82,36 @@ func (s summarizeEdgeRows) splits(t *flow.Task, b flow.Block, n int) ([]uint8, e
 	if cells := b.Get(inputs.SplitColumn("").Flag); cells != nil {
 		return inputs.Splits(cells, func(i int) string { return placeOf(b, i) })
 	} else if s.Stored {
-		first, edgeIDs := placeEdgeRows(t, b)
-		return storedSplits(t, 0, first, arr.Int64s(edgeIDs))
+		positions, edgeIDs := placeEdgeRows(t, b)
+		return storedSplits(t, 0, positions, edgeIDs)
 	}
 	return make([]uint8, n), nil
 }
 
-// placeEdgeRows returns the position of a block's first row, from the tallies among the side blocks, and its edge ids.
-func placeEdgeRows(t *flow.Task, b flow.Block) (first int64, edgeIDs arrow.Array) {
+// placeEdgeRows returns the positions of a block's rows, from the tallies among the side blocks, and their edge ids.
+func placeEdgeRows(t *flow.Task, b flow.Block) (positions, edgeIDs arrow.Array) {
 	firstRows, _ := flow.Shared(t, func() (map[int64]int64, error) {
 		firstRows, rows := map[int64]int64{}, int64(0)
 		for _, b := range t.Side(kindTally) {
-			firstRows[b.Key], rows = rows, rows+flow.MetaOf[tally](b).IDs/2
+			if b.Seq == 0 {
+				firstRows[b.Key] = rows
+			}
+			m := flow.MetaOf[tally](b)
+			rows += m.IDs/2 + m.Skipped
 		}
 		return firstRows, nil
 	})
-	if first, edgeIDs = firstRows[b.Key], b.Get("edge_id"); edgeIDs == nil {
-		edgeIDs = arr.Sequence(arrow.PrimitiveTypes.Int64, first, b.Get("row").Len())
-	}
-	return first, edgeIDs
+	positions = positionsOf(b, arrow.PrimitiveTypes.Int64, firstRows[b.Key], b.Get("row").Len())
+	return positions, cmp.Or(b.Get("edge_id"), positions)
 }
 
-// encodeEdgeRows turns a block into rows of the table "edge_features", with their first row's number as Key.
+// encodeEdgeRows turns a block into rows of the table "edge_features", with their first row's position as Key.
 type encodeEdgeRows struct{}
 
 func (encodeEdgeRows) Run(t *flow.Task) error {
 	b, fitted := t.Block(), encodingOf(t).EdgeFeatures
 	raw := rawOf(b, schemaOf(t))
-	first, edgeIDs := placeEdgeRows(t, b)
+	positions, edgeIDs := placeEdgeRows(t, b)
 	for rows := range slices.Chunk(arr.Values[int32](arr.Sequence(arrow.PrimitiveTypes.Int32, 0, raw.Rows)), rowsPerBlock(fitted.Width)) {
 		vectors, err := encodeRows(t, b, fitted, raw, rows)
 		if err != nil {
@@ -119,7 +121,7 @@ func (encodeEdgeRows) Run(t *flow.Task) error {
 		if b.Get("edge_id") != nil {
 			t.Emit(tallyOf(flow.Block{Columns: columns.Of("id", arr.Of(part.ids))}, 8*len(vectors)))
 		}
-		t.Emit(part.block(first + int64(rows[0])))
+		t.Emit(part.block(arr.Values[int64](positions)[rows[0]]))
 	}
 	return nil
 }

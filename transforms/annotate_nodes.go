@@ -41,7 +41,7 @@ func (g *Graph) annotateNodes(b flow.Builder, p AnnotateParams, rule splitRule) 
 		encoded := b.Each(encodeNodeRows{}, located.Only(kindTableRows), rows.schema, encoding, g.extents)
 		shards, g.lineage = append(shards, encoded.Only(kindNodeCells)), g.and(encoded)
 	}
-	joined := b.ByKey(joinNodes{p, rule}, shards, encoding)
+	joined := b.ByKey(joinNodes{p, rule, g.env.SkipBadRows}, shards, encoding)
 	g.encodings, g.lineage = append(slices.Clip(g.encodings), encoding), g.and(fitted, joined)
 	if seeded {
 		g.seeds, g.lineage = p.Seeds, g.join(p.Seeds.lineage)

@@ -22,7 +22,8 @@ import (
 func init() { flow.Register(commitDataset{}) }
 
 // Commit moves the files of one or more tables into dir, and writes the manifest
-// that makes them a dataset. Until then, what dir holds is untouched.
+// that makes them a dataset. Until then, what dir holds is untouched. With
+// [Env].SkipBadRows it adds the table "rejected": role, file, row and reason.
 //
 // It fails if dir holds a dataset, unless [Env].Overwrite is set, and it never
 // removes a file that hopmill did not write. Some runners report success for a
@@ -41,18 +42,23 @@ func Commit(s beam.Scope, dir string, tables ...Receipts) {
 		}
 		l = l.join(r.lineage)
 	}
-	l.env.stages(s, "Commit", errs...).Once(commitDataset{dir, l.env.Overwrite, l.env.memory()}, l.facts...).Discard()
+	b := l.env.stages(s, "Commit", errs...)
+	b.Once(commitDataset{dir, l.env.Overwrite, l.env.memory(), l.env.SkipBadRows}, l.withRejected(b).facts...).Discard()
 }
 
 type commitDataset struct {
 	Dir       string
 	Overwrite bool
 	Memory    int64
+	Skip      bool
 }
 
 func (c commitDataset) Run(t *flow.Task) error {
 	m, files, err := manifestOf(t)
 	if err != nil {
+		return err
+	}
+	if files, err = finishRejected(t, &m, files, c.Skip); err != nil {
 		return err
 	}
 	m.Execution.Memory, m.Execution.Stages = c.Memory, stageTimes(t)
@@ -64,7 +70,8 @@ func (c commitDataset) Run(t *flow.Task) error {
 func manifestOf(t *flow.Task) (m dataset.Manifest, files []stagedFile, err error) {
 	m = dataset.Manifest{
 		FormatVersion: dataset.FormatVersion, HopmillVersion: version.Number, Job: map[string]json.RawMessage{},
-		Inputs: []dataset.Input{}, Statistics: map[string]int64{}, Warnings: []string{}, Tables: map[string]dataset.Table{},
+		Inputs: []dataset.Input{}, InputRows: map[string]dataset.InputRows{},
+		Statistics: map[string]int64{}, Warnings: []string{}, Tables: map[string]dataset.Table{},
 	}
 	var scopedFacts []fact
 	for _, b := range t.Side(kindFact) {
@@ -90,6 +97,7 @@ func manifestOf(t *flow.Task) (m dataset.Manifest, files []stagedFile, err error
 		}
 	}
 	slices.SortFunc(m.Parts, func(a, b dataset.Part) int { return cmp.Compare(a.Number, b.Number) })
+	m.Warnings = append(m.Warnings, rejectionWarnings(m.InputRows)...)
 	slices.Sort(m.Warnings)
 	m.Warnings = slices.Compact(m.Warnings)
 	return m, files, nil
@@ -102,6 +110,9 @@ func (f fact) addTo(m *dataset.Manifest) error {
 		}
 	}
 	maps.Copy(m.Job, f.Job)
+	for role, rows := range f.InputRows {
+		m.InputRows[role] = addRows(m.InputRows[role], rows)
+	}
 	m.Inputs, m.Warnings = append(m.Inputs, f.Inputs...), append(m.Warnings, f.Warnings...)
 	m.IDType, m.NumNodes, m.NumEdges = cmp.Or(m.IDType, f.IDType), max(m.NumNodes, f.NumNodes), max(m.NumEdges, f.NumEdges)
 	m.NodeFeatures, m.EdgeFeatures, m.Label = cmp.Or(m.NodeFeatures, f.NodeFeatures), cmp.Or(m.EdgeFeatures, f.EdgeFeatures), cmp.Or(m.Label, f.Label)
@@ -139,7 +150,9 @@ func (f fact) addToScope(m *dataset.Manifest) {
 // nameFiles adds the files to the manifest, those of a table under names that
 // sort as their rows do. It returns where each is staged.
 func nameFiles(m *dataset.Manifest, files []stagedFile) map[string]string {
-	slices.SortFunc(files, func(a, b stagedFile) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(files, func(a, b stagedFile) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Key, b.Key))
+	})
 	staged, counts := map[string]string{}, map[string]int{}
 	for _, f := range files {
 		counts[f.Table]++

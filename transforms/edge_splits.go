@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sort"
@@ -18,20 +19,27 @@ import (
 	"github.com/hopmill/hopmill/io/table"
 )
 
-// A dataset of splits has a row for each row of an edge table. Workers map
-// them, at a byte a row, and each block of edges finds its own by position.
+// A dataset of splits has a row for each good row of an edge table. Workers map
+// them, at a byte a row where there are no gaps, and each block of edges finds its own by position.
 
 func init() { flow.Register(loadEdgeSplits{}) }
 
 const (
-	// kindSplitsFile holds a storedFile of the table "splits" as its Meta. Its Key is its first row.
+	// kindSplitsFile holds a splitsFile of the table "splits" as its Meta. Its Key is its first row.
 	kindSplitsFile flow.Kind = "splits-file"
-	// kindEdgeSplits holds that file's "split" as uint8, and its "edge_id" unless
-	// those are the rows' positions. It has the same Key, and the file's path as Meta.
+	// kindEdgeSplits holds that file's "split" as uint8, its "edge_id" unless those are
+	// the rows' positions, and those as "position" if they have gaps. Its Key is the
+	// first of them, and its Meta the file's path.
 	kindEdgeSplits flow.Kind = "edge-splits"
 )
 
-// listEdgeSplits emits the files of the dataset in dir, if that was made from these files. It returns their rows.
+type splitsFile struct {
+	storedFile
+	// Positions names the column of the rows' positions in the edge table, if some of that were skipped.
+	Positions string `json:",omitempty"`
+}
+
+// listEdgeSplits emits the files of the dataset in dir, if that was made from these files. It returns their rows, with any bad ones.
 func listEdgeSplits(t *flow.Task, dir string, edges []dataset.Input) (rows int64, _ error) {
 	d, err := dataset.Open(t.Context(), dir)
 	if err != nil {
@@ -44,13 +52,28 @@ func listEdgeSplits(t *flow.Task, dir string, edges []dataset.Input) (rows int64
 	if !madeFrom(d, edges) {
 		return 0, fmt.Errorf("%s: the splits were made from another table than %s, or it has changed since (run hopmill split on this one)", dir, edges[0].Path)
 	}
-	for _, file := range splits.Files {
-		if file.Path = store.Join(dir, file.Path); file.Rows > 0 {
-			t.Emit(flow.Block{Kind: kindSplitsFile, Key: rows, Meta: flow.JSON(storedFile{File: file})})
+	var (
+		f        splitsFile
+		rejected int64
+	)
+	for role, input := range d.InputRows { // there is one at most
+		var read EdgeParams
+		if err := json.Unmarshal(d.Job[role], &read); err != nil {
+			return 0, fmt.Errorf("%s: the manifest's job: %w", dir, err)
 		}
-		rows += file.Rows
+		if rejected = input.Rejected; rejected > 0 && read.EdgeID != "" {
+			f.Positions = "position"
+		} else if rejected > 0 {
+			f.Positions = "edge_id"
+		}
 	}
-	return rows, nil
+	for _, f.File = range splits.Files {
+		if f.Path = store.Join(dir, f.Path); f.Rows > 0 {
+			t.Emit(flow.Block{Kind: kindSplitsFile, Key: rows, Meta: flow.JSON(f)})
+		}
+		rows += f.Rows
+	}
+	return rows + rejected, nil
 }
 
 // madeFrom reports whether one of a dataset's inputs is these files, wherever they lay.
@@ -72,52 +95,75 @@ type loadEdgeSplits struct{}
 
 func (loadEdgeSplits) Run(t *flow.Task) error {
 	var (
-		splits  []uint8
-		edgeIDs []int64
+		splits             []uint8
+		edgeIDs, positions []int64
 	)
-	first, f := t.Block().Key, flow.MetaOf[storedFile](t.Block())
-	err := f.read(t, []table.Column{{Select: "edge_id", Kind: table.Integer}, {Select: "split", Kind: table.Text}}, func(c table.Chunk) error {
+	f := flow.MetaOf[splitsFile](t.Block())
+	wanted := []table.Column{{Select: "edge_id", Kind: table.Integer}, {Select: "split", Kind: table.Text}}
+	if f.Positions == "position" {
+		wanted = append(wanted, table.Column{Select: f.Positions, Kind: table.Integer})
+	}
+	err := f.read(t, wanted, func(c table.Chunk) error {
 		more, err := inputs.Splits(c.Columns[1], f.places(c))
-		splits, edgeIDs = append(splits, more...), mem.Append(edgeIDs, arr.Values[int64](c.Columns[0]))
+		if splits, edgeIDs = append(splits, more...), mem.Append(edgeIDs, arr.Values[int64](c.Columns[0])); len(c.Columns) > 2 {
+			positions = mem.Append(positions, arr.Values[int64](c.Columns[2]))
+		}
 		return err
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if int64(len(splits)) != f.Rows {
+	case int64(len(splits)) != f.Rows:
 		return fmt.Errorf("%s: the file has %d rows, and the manifest says %d", f.Path, len(splits), f.Rows)
+	case f.Positions == "":
+		positions = arr.Values[int64](arr.Sequence(arrow.PrimitiveTypes.Int64, t.Block().Key, len(splits)))
+	case positions == nil:
+		positions = edgeIDs
 	}
 	set := columns.Of("split", arr.Of(splits))
-	for i, id := range edgeIDs {
-		if id != first+int64(i) {
-			set = set.With("edge_id", arr.Of(edgeIDs))
-			break
-		}
+	if !slices.Equal(edgeIDs, positions) {
+		set = set.With("edge_id", arr.Of(edgeIDs))
 	}
-	t.Emit(flow.Block{Kind: kindEdgeSplits, Key: first, Meta: flow.JSON(f.Path), Columns: set})
+	if positions[len(splits)-1]-positions[0] >= f.Rows {
+		set = set.With("position", arr.Of(positions))
+	}
+	t.Emit(flow.Block{Kind: kindEdgeSplits, Key: positions[0], Meta: flow.JSON(f.Path), Columns: set})
 	return nil
 }
 
-// storedSplits returns from a task's side blocks the splits of a table's rows from first on, which have these edge ids.
-func storedSplits(t *flow.Task, table, first int64, edgeIDs []int64) ([]uint8, error) {
-	blocks, key, out := t.Side(kindEdgeSplits), table<<tableShift|first, make([]uint8, 0, len(edgeIDs))
-	for _, b := range blocks[max(0, sort.Search(len(blocks), func(i int) bool { return blocks[i].Key > key })-1):] {
-		splits, stored := arr.Values[uint8](b.Get("split")), arr.Values[int64](b.Get("edge_id"))
-		for at := key + int64(len(out)) - b.Key; len(out) < len(edgeIDs) && at < int64(len(splits)); at++ {
-			id := first + int64(len(out))
-			if stored != nil {
-				id = stored[at]
+// storedSplits returns from a task's side blocks the splits of a table's rows at these positions, which ascend and have these edge ids.
+func storedSplits(t *flow.Task, table int64, positions, edgeIDs arrow.Array) ([]uint8, error) {
+	wanted, wantedIDs := arr.Values[int64](positions), arr.Int64s(edgeIDs)
+	blocks, out := t.Side(kindEdgeSplits), make([]uint8, 0, len(wanted))
+	from := max(0, sort.Search(len(blocks), func(i int) bool { return blocks[i].Key > table<<tableShift|wanted[0] })-1)
+	for _, b := range blocks[from:] {
+		splits, ids, gapped := arr.Values[uint8](b.Get("split")), arr.Values[int64](b.Get("edge_id")), arr.Values[int64](b.Get("position"))
+		for len(out) < len(wanted) && b.Key>>tableShift == table {
+			position := wanted[len(out)]
+			at, found := position-b.Key&(1<<tableShift-1), true
+			if gapped != nil {
+				var i int
+				i, found = slices.BinarySearch(gapped, position)
+				at = int64(i)
 			}
-			if id != edgeIDs[len(out)] {
+			if !found || at < 0 || at >= int64(len(splits)) {
+				break
+			}
+			id := position
+			if ids != nil {
+				id = ids[at]
+			}
+			if id != wantedIDs[len(out)] {
 				return nil, fmt.Errorf("%s: row %d: the edge id is %d, and that row of the edge table has %d (give hopmill split the same table and --edge-id-column)",
-					flow.MetaOf[string](b), at+1, id, edgeIDs[len(out)])
+					flow.MetaOf[string](b), at+1, id, wantedIDs[len(out)])
 			}
 			out = append(out, splits[at])
 		}
-		if len(out) == len(edgeIDs) {
-			break
+		if len(out) == len(wanted) {
+			return out, nil
 		}
 	}
-	return out[:len(edgeIDs)], nil // the plan refuses a dataset that is short of rows
+	return nil, fmt.Errorf("the row with edge id %d has no split, since hopmill split set it aside as bad (read the same columns in both jobs, with --on-bad-row skip)", wantedIDs[len(out)])
 }
 
 // edgeSplitNames spells the splits of edges. Nil stays nil.

@@ -30,6 +30,8 @@ import (
 //	relation          places in relation_name
 //	time, billionths  a times.Run, whose survey is the Meta
 //
+// A block among whose rows some were skipped also has [gaps].
+//
 // Keys are unique and follow row order.
 const kindEdges flow.Kind = "edges"
 
@@ -51,6 +53,7 @@ type edgeWriter struct {
 	weight                 []arrow.Array
 	split                  []uint8
 	time                   times.Run
+	gaps                   gaps
 }
 
 var edgeWriters = sync.Pool{New: func() any { return new(edgeWriter) }}
@@ -68,6 +71,15 @@ func (w *edgeWriter) add(e EdgeBlock) {
 
 // addRows copies edges. Their ids may have any mix of types.
 func (w *edgeWriter) addRows(r inputs.Rows) {
+	if w.gaps.add(len(w.src), r.Bad); r.Src.Len() > 0 {
+		w.copyRows(r)
+	}
+	if len(w.src)+len(w.gaps) >= blockRows || w.idBytes >= blockIDBytes {
+		w.flush()
+	}
+}
+
+func (w *edgeWriter) copyRows(r inputs.Rows) {
 	from, to, dstIDs := len(w.src), len(w.src)+r.Src.Len(), &w.ids
 	if w.twoTypes {
 		dstIDs = &w.dstIDs
@@ -85,16 +97,15 @@ func (w *edgeWriter) addRows(r inputs.Rows) {
 		w.relations.Encode(w.relation[from:], r.Relation)
 	}
 	w.idBytes += columns.Of("", r.Src).With("", r.Dst).With("", r.Relation).Bytes()
-	if to >= blockRows || w.idBytes >= blockIDBytes {
-		w.flush()
-	}
 }
 
 func (w *edgeWriter) flush() {
-	if len(w.src) == 0 {
+	key := w.key
+	skipped := w.gaps.flush(w.task, key)
+	if w.key++; len(w.src) == 0 {
 		return
 	}
-	b := flow.Block{Kind: kindEdges, Key: w.key, Columns: columns.Of("id", w.ids.IDs()).
+	b := flow.Block{Kind: kindEdges, Key: key, Columns: columns.Of("id", w.ids.IDs()).With("gaps", skipped).
 		With("src", copyOf(w.src)).With("dst", copyOf(w.dst)).With("edge_id", copyOf(w.edgeID)).With("weight", weights.Concat(w.weight)).
 		With("split", copyOf(w.split)).With("time", copyOf(w.time.Whole)).With("billionths", copyOf(w.time.Billionths))}
 	if len(w.time.Whole) > 0 {
@@ -112,7 +123,7 @@ func (w *edgeWriter) flush() {
 	w.task.Emit(tallyOf(b, 0))
 	w.task.Emit(b)
 	w.ids.Reset()
-	w.key, w.idBytes, w.time = w.key+1, 0, times.Run{Whole: w.time.Whole[:0]}
+	w.idBytes, w.time = 0, times.Run{Whole: w.time.Whole[:0]}
 	w.src, w.dst, w.relation, w.edgeID, w.split, w.weight = w.src[:0], w.dst[:0], w.relation[:0], w.edgeID[:0], w.split[:0], nil
 }
 

@@ -29,6 +29,8 @@ type Edges struct {
 	tallies  beam.PCollection // and the outline
 	nodes    beam.PCollection // of kindFileNodes
 	features *listTable       // nil without edge features
+	listed   flow.Output      // of listEdges, if a table was read
+	ownIDs   bool             // whether it has a column of edge ids
 	splits   beam.PCollection // of kindEdgeSplits, if a dataset gives them
 	spec     tableSpec
 	merged   []Edges // all the tables, if there are several

@@ -12,8 +12,8 @@ import (
 	"github.com/hopmill/hopmill/internal/store"
 )
 
-// Env holds the settings that change how a job runs, but not its rows. It is
-// given to the transforms that start a job, and handles pass it on.
+// Env holds the settings that change how a job runs, but not what it makes of sound input.
+// It is given to the transforms that start a job, and handles pass it on.
 type Env struct {
 	// WorkDir is a folder that every worker can reach, for blocks in transit and
 	// files before their commit. It is required, and may be deleted once the
@@ -34,6 +34,10 @@ type Env struct {
 	Resume bool
 	// Overwrite lets [Commit] replace a finished dataset.
 	Overwrite bool
+	// SkipBadRows sets aside the rows of input tables that would fail the job, and
+	// [Commit] lists them in the table "rejected". The other edges keep their ids. A
+	// table without a good row still fails it, as does a fault in a graph file or in [EdgesFrom].
+	SkipBadRows bool
 }
 
 const maxShards = 1 << 16

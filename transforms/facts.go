@@ -16,25 +16,27 @@ const kindFact flow.Kind = "fact"
 
 // fact is a stage's contribution to the manifest. Counts add up, and lists are joined.
 type fact struct {
-	Job          map[string]json.RawMessage `json:",omitempty"`
-	Inputs       []dataset.Input            `json:",omitempty"`
-	IDType       string                     `json:",omitempty"`
-	NumNodes     int64                      `json:",omitempty"`
-	NumEdges     int64                      `json:",omitempty"`
-	NodeFeatures *dataset.Features          `json:",omitempty"`
-	EdgeFeatures *dataset.Features          `json:",omitempty"`
-	Label        *dataset.Label             `json:",omitempty"`
-	Schema       *graphSchema               `json:",omitempty"`
-	Scope        string                     `json:",omitempty"` // of the features and the label, in a typed graph
-	Splits       []dataset.Split            `json:",omitempty"`
-	Partition    *dataset.Partition         `json:",omitempty"`
-	Parts        []dataset.Part             `json:",omitempty"`
-	Part         *dataset.Part              `json:",omitempty"`
-	ForestWeight string                     `json:",omitempty"`
-	Statistics   map[string]int64           `json:",omitempty"`
-	Warnings     []string                   `json:",omitempty"`
-	Strategy     string                     `json:",omitempty"`
-	Staged       *stagedFile                `json:",omitempty"`
+	Job          map[string]json.RawMessage   `json:",omitempty"`
+	Inputs       []dataset.Input              `json:",omitempty"`
+	InputRows    map[string]dataset.InputRows `json:",omitempty"`
+	IDType       string                       `json:",omitempty"`
+	NumNodes     int64                        `json:",omitempty"`
+	NumEdges     int64                        `json:",omitempty"`
+	NodeFeatures *dataset.Features            `json:",omitempty"`
+	EdgeFeatures *dataset.Features            `json:",omitempty"`
+	Label        *dataset.Label               `json:",omitempty"`
+	Schema       *graphSchema                 `json:",omitempty"`
+	Scope        string                       `json:",omitempty"` // of the features and the label, in a typed graph
+	Splits       []dataset.Split              `json:",omitempty"`
+	Partition    *dataset.Partition           `json:",omitempty"`
+	Parts        []dataset.Part               `json:",omitempty"`
+	Part         *dataset.Part                `json:",omitempty"`
+	ForestWeight string                       `json:",omitempty"`
+	Statistics   map[string]int64             `json:",omitempty"`
+	Warnings     []string                     `json:",omitempty"`
+	Strategy     string                       `json:",omitempty"`
+	Staged       *stagedFile                  `json:",omitempty"`
+	Rejected     []stagedFile                 `json:",omitempty"` // files of a prepared graph, which the commit copies
 }
 
 func (f fact) emit(t *flow.Task) { t.Emit(flow.Block{Kind: kindFact, Meta: flow.JSON(f)}) }
@@ -69,11 +71,12 @@ func job(name string, params any) map[string]json.RawMessage {
 	return map[string]json.RawMessage{name: flow.JSON(params)}
 }
 
-// lineage is what every handle carries: the settings, and the facts of the
-// transforms that led to it.
+// lineage is what every handle carries: the settings, and the facts and the bad
+// rows of the transforms that led to it.
 type lineage struct {
-	env   Env
-	facts []beam.PCollection
+	env     Env
+	facts   []beam.PCollection
+	rejects []*rejects
 }
 
 // and adds the facts that stages emit.
@@ -87,11 +90,16 @@ func (l lineage) and(outputs ...flow.Output) lineage {
 
 // join adds the facts of another lineage, counting once those that the two share.
 func (l lineage) join(other lineage) lineage {
-	l.facts = slices.Clone(l.facts)
-	for _, f := range other.facts {
-		if !slices.Contains(l.facts, f) {
-			l.facts = append(l.facts, f)
+	l.facts, l.rejects = union(l.facts, other.facts), union(l.rejects, other.rejects)
+	return l
+}
+
+func union[T comparable](a, b []T) []T {
+	a = slices.Clone(a)
+	for _, v := range b {
+		if !slices.Contains(a, v) {
+			a = append(a, v)
 		}
 	}
-	return l
+	return a
 }

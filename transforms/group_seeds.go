@@ -43,9 +43,9 @@ const (
 // group sorts the seeds by their groups.
 func (s *Batches) group(b flow.Builder) {
 	g, p := s.graph, s.params.Groups
-	listed, assigned := readGroups(b, g, p)
+	read, assigned := readGroups(b, g, p)
 	s.grouping = &grouping{groups: assigned.Only(kindNodeGroups)}
-	if s.lineage = s.and(listed); p.Coloring != "" {
+	if s.lineage = s.join(read); p.Coloring != "" {
 		s.grouping.checked = []beam.PCollection{b.Each(checkColoring{p.Coloring}, g.shards, s.grouping.groups).Only(kindChecked)}
 	}
 	inputs := []beam.PCollection{s.grouping.groups}

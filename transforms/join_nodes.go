@@ -26,6 +26,7 @@ const kindTrains flow.Kind = "trains"
 type joinNodes struct {
 	Params AnnotateParams
 	Rule   splitRule
+	Skip   bool
 }
 
 // nodeCells is a node's row, if it has one.
@@ -59,7 +60,7 @@ func (j joinNodes) Run(t *flow.Task) error {
 	if e.NodeFeatures != nil && missing > 0 {
 		if j.Params.MissingNodes != "fill" {
 			id := ids.Format(known, slices.Index(cells, nodeCells{}))
-			return fmt.Errorf("node %q has edges but no row in %s, and so no features (--missing-nodes fill fills them in)", id, nodeTableOf(j.Rule.Type))
+			return fmt.Errorf("node %q has edges but no row in %s, and so no features (--missing-nodes fill fills them in)%s", id, nodeTableOf(j.Rule.Type), orRejected(j.Skip))
 		}
 		counted(t, map[string]int64{"nodes_without_rows": missing})
 	}

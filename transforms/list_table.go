@@ -31,6 +31,9 @@ const (
 type tableKeys struct {
 	Columns []table.Column
 	Clock   times.Clock // for one of times
+	// These are as in listTable.
+	Skip, Filled bool     `json:",omitempty"`
+	Values       []string `json:",omitempty"`
 }
 
 // A block's Key is: its table, among several | its portion | its place in that.
@@ -47,6 +50,9 @@ type listTable struct {
 	Table  int                        // its number among several
 	Job    map[string]json.RawMessage // for the manifest
 	Clock  times.Clock                `json:",omitzero"`
+	Filled bool                       `json:",omitempty"` // whether missing numbers will be filled in
+	// Values names node weights that are read after the other columns, into blocks of kindValueRows.
+	Values []string `json:",omitempty"`
 }
 
 // addTime adds to the keys a column of times, if the graph has them.
@@ -68,8 +74,18 @@ func usualAfter(choice string, usual []string) []string {
 	return append([]string{choice}, usual...)
 }
 
-func (l listTable) Run(t *flow.Task) error {
+// describe emits the table's schema and keys, and returns what to ask it for.
+func (l listTable) describe(t *flow.Task) (features.Schema, []table.Column, error) {
 	schema, requests, err := l.Choice.Resolve(t.Context(), l.Source)
+	if err == nil {
+		t.Emit(flow.Block{Kind: kindSchema, Meta: flow.JSON(schema)})
+		t.Emit(flow.Block{Kind: kindKeys, Meta: flow.JSON(tableKeys{l.Keys, l.Clock, l.Skip, l.Filled, l.Values})})
+	}
+	return schema, slices.Concat(requests, weightColumns(l.Values)), err
+}
+
+func (l listTable) Run(t *flow.Task) error {
+	_, requests, err := l.describe(t)
 	if err != nil {
 		return err
 	}
@@ -78,8 +94,6 @@ func (l listTable) Run(t *flow.Task) error {
 		return err
 	}
 	fact{Job: l.Job, Inputs: inputsOf(l.Role, opened.Files), Warnings: opened.Warnings}.emit(t)
-	t.Emit(flow.Block{Kind: kindSchema, Meta: flow.JSON(schema)})
-	t.Emit(flow.Block{Kind: kindKeys, Meta: flow.JSON(tableKeys{l.Keys, l.Clock})})
 	for _, split := range opened.Splits {
 		t.Expect(phaseRead, split.Bytes)
 	}
@@ -98,7 +112,7 @@ func inputsOf(role string, files []table.File) (inputs []dataset.Input) {
 
 // rowTable is a handle on a table that is read as blocks of kindTableRows.
 type rowTable struct {
-	listed                  flow.Output
+	listed, read            flow.Output
 	blocks, tallies, schema beam.PCollection
 }
 

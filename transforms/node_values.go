@@ -1,8 +1,6 @@
 package transforms
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -11,6 +9,7 @@ import (
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/io/table"
 )
 
@@ -72,24 +71,39 @@ func (w *nodeWriter) flush() {
 	w.key, w.parts, w.rows, w.bytes = w.key+1, nil, 0, 0
 }
 
+// valueFaults finds the values below 0, in the last columns, which have these names.
+func valueFaults(names []string, arrays []arrow.Array) (all []inputs.Faults) {
+	for i, name := range names {
+		all = append(all, inputs.Negatives(name, arrays[len(arrays)-len(names)+i]))
+	}
+	return all
+}
+
 // readNodeValues turns a portion of a table into blocks of kindValueRows.
-type readNodeValues struct{ Names []string }
+type readNodeValues struct {
+	Names []string
+	Skip  bool
+}
 
 func (r readNodeValues) Run(t *flow.Task) error {
 	split, w := flow.MetaOf[table.Split](t.Block()), nodeWriter{task: t, kind: kindValueRows, key: t.Block().Key}
-	err := split.Read(t.Context(), func(c table.Chunk) error {
-		for i, name := range r.Names {
-			values := arr.Values[int64](c.Columns[1+i])
-			if at := slices.IndexFunc(values, func(v int64) bool { return v < 0 }); at >= 0 {
-				return fmt.Errorf("%s: column %q is %d, which is below 0", split.Place(c.Row(at)), name, values[at])
+	bad := rejecter{task: t, skip: r.Skip, from: &split, key: w.key}
+	sieve := inputs.Sieve{Skip: r.Skip, IDs: 1, Faults: func(arrays []arrow.Array) []inputs.Faults { return valueFaults(r.Names, arrays) }}
+	err := sieve.Read(t.Context(), split, func(c inputs.Chunk) error {
+		for _, faults := range sieve.Faults(c.Columns) {
+			if err := inputs.First(faults, func(i int) string { return split.Place(c.Row(i)) }); err != nil {
+				return err
 			}
 		}
-		w.add(c.Columns[0], c.Columns[1:])
+		if bad.pass(c.Len(), c.Bad); c.Len() > 0 {
+			w.add(c.Columns[0], c.Columns[1:])
+		}
 		t.Advance(phaseRead, c.Bytes)
 		return nil
 	})
 	if err == nil {
 		w.flush()
+		bad.flush()
 	}
 	return err
 }

@@ -47,22 +47,24 @@ const (
 // readPairs reads a table of pairs in the user's ids as blocks of kindLinks.
 // The lineage holds only its own facts.
 func (g Graph) readPairs(b flow.Builder, path string, p PairParams) (beam.PCollection, lineage) {
-	rows := readListed(b, b.Once(listPairs{path, p}, g.schema))
+	rows := readListed(b, b.Once(listPairs{path, p, g.env.SkipBadRows}, g.schema))
 	typed := b.Each(typePairs{}, rows.blocks, g.schema).Only(kindTableRows)
 	found := b.ByKey(findIDs{}, []beam.PCollection{g.nodes, b.Each(askShards{}, typed, g.plan).Only(kindQuestion)})
-	located := b.ByKey(locatePairs{}, []beam.PCollection{typed, found.Only(kindAnswer)}, g.extents, g.plan)
-	return located.Only(kindLinks), lineage{env: g.env}.and(rows.listed)
+	located := b.ByKey(locatePairs{g.env.SkipBadRows}, []beam.PCollection{typed, found.Only(kindAnswer)}, g.extents, g.plan)
+	l, _ := lineage{env: g.env}.and(rows.listed).setAside(b, "negatives", rows.read, located)
+	return located.Only(kindLinks), l
 }
 
 type listPairs struct {
 	Path string `json:"path"`
 	PairParams
+	Skip bool `json:"skip_bad_rows,omitempty"`
 }
 
 func (l listPairs) Run(t *flow.Task) error {
 	g := graphSchemaOf(t)
 	list := listTable{Role: "negatives", Job: job("negatives", l)}
-	list.Path, list.Keys, list.Text = l.Path, edgecols.Keys(l.Src, l.Dst, ""), prefixed(l.Text, pairPrefix)
+	list.Path, list.Skip, list.Keys, list.Text = l.Path, l.Skip, edgecols.Keys(l.Src, l.Dst, ""), prefixed(l.Text, pairPrefix)
 	list.Keys[0].Flag, list.Keys[1].Flag = "--"+pairPrefix+"src", "--"+pairPrefix+"dst"
 	addText := func(choice, usual, flag string) {
 		list.Keys = append(list.Keys, table.Column{Select: choice, Usual: []string{usual}, Position: len(list.Keys) + 1, Flag: flag, Kind: table.Text})
@@ -88,6 +90,9 @@ func (g graphSchema) linkRelations() (numbers []int32) {
 	return numbers
 }
 
+// noRelation stands for a relation without links, which makes its pair a bad row.
+const noRelation = -1
+
 // typePairs adds to a block of pairs of a typed graph each row's "relation", and each id's "node_type".
 type typePairs struct{}
 
@@ -104,7 +109,8 @@ func (typePairs) Run(t *flow.Task) error {
 		if names == nil {
 			relations[i] = linked[0]
 		} else if relations[i], found = g.relationNumber(names.ValueStr(i)); !found || !g.Relations[relations[i]].Links {
-			return fmt.Errorf("%s: the graph has no links of the relation %q", placeOf(b, i), names.ValueStr(i))
+			relations[i] = noRelation
+			continue
 		}
 		r := &g.Relations[relations[i]]
 		types[i], types[n+i] = int32(g.typeNumber(r.Src)), int32(g.typeNumber(r.Dst))
@@ -125,37 +131,50 @@ func (findIDs) Run(t *flow.Task) error {
 }
 
 // locatePairs turns a block of pairs into links.
-type locatePairs struct{}
+type locatePairs struct{ Skip bool }
 
-func (locatePairs) Run(t *flow.Task) error {
-	b := t.Input(kindTableRows)[0]
-	n := b.Get("row").Len()
-	indexes := indexesOf(t, 2*n, boundsOf(t))
-	for row := range n {
-		for _, at := range [...]int{row, n + row} {
-			if indexes[at] == unknownID {
-				return unknownEnd(t, b, row, at)
-			}
+func (l locatePairs) Run(t *flow.Task) error {
+	b, p := t.Input(kindTableRows)[0], planOf(t)
+	rows, bad := arr.Values[int64](b.Get("row")), rejecterOf(t, b, l.Skip)
+	n, kept := len(rows), []int32(nil)
+	indexes, relations := indexesOf(t, 2*n, boundsOf(t)), arr.Values[int32](b.Get("relation"))
+	for i, row := range rows {
+		var reason string
+		switch {
+		case relations != nil && relations[i] == noRelation:
+			reason = fmt.Sprintf("the graph has no links of the relation %q", b.Get(pairRelationFlag).ValueStr(i))
+		case indexes[i] == unknownID:
+			reason = unknownEnd(p, b, i)
+		case indexes[n+i] == unknownID:
+			reason = unknownEnd(p, b, n+i)
+		default:
+			kept = append(kept, int32(i))
+			continue
+		}
+		if err := bad.reject(row, reason); err != nil {
+			return err
 		}
 	}
 	pairs := edgesort.Edges{
-		Src: arr.Of(indexes[:n]), Dst: arr.Of(indexes[n:]), ID: arr.Of(slices.Repeat([]int64{-1}, n)), Relation: b.Get("relation"), Time: b.Get("time"),
+		Src: arr.Take(arr.Of(indexes[:n]), kept), Dst: arr.Take(arr.Of(indexes[n:]), kept), ID: arr.Of(slices.Repeat([]int64{-1}, len(kept))),
+		Relation: arr.Take(b.Get("relation"), kept), Time: arr.Take(b.Get("time"), kept),
 	}
 	if cells := b.Get(pairSplitFlag); cells != nil {
 		splits, err := inputs.Splits(cells, func(i int) string { return placeOf(b, i) })
 		if err != nil {
 			return err
 		}
-		pairs.Split = arr.Of(splits)
+		pairs.Split = arr.Take(arr.Of(splits), kept)
 	}
+	bad.flush()
 	emitLinks(t, b.Key, pairs)
 	return nil
 }
 
-func unknownEnd(t *flow.Task, b flow.Block, row, at int) error {
+func unknownEnd(p plan, b flow.Block, at int) string {
 	name := ""
 	if types := arr.Values[int32](b.Get("node_type")); types != nil {
-		name = planOf(t).Spaces[types[at]].Type
+		name = p.Spaces[types[at]].Type
 	}
-	return fmt.Errorf("%s: %s %q is not in the graph", placeOf(b, row), cmp.Or(name, soleType), ids.Format(b.Get("id"), at))
+	return fmt.Sprintf("%s %q is not in the graph", cmp.Or(name, soleType), ids.Format(b.Get("id"), at))
 }

@@ -64,6 +64,8 @@ type EdgeParams struct {
 	Features []string `json:"features,omitempty"`
 	// Like takes the place of Features, as in [NodeParams].
 	Like *dataset.Manifest `json:"-"`
+	// Filled says that [AnnotateParams].Fill will be set, so that [Env].SkipBadRows keeps the rows with missing numbers.
+	Filled bool `json:"-"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
@@ -86,7 +88,7 @@ func (p EdgeParams) Validate() error {
 }
 
 // ReadEdges reads an edge table from a file, folder or glob, in Parquet or
-// delimited text. A bad row fails the pipeline, with its file and row.
+// delimited text. A bad row fails the pipeline, with its file and row, unless [Env].SkipBadRows is set.
 //
 // It also reads one graph file, which it knows by its extension: see package
 // [graphfile]. [BuildGraph] then has all the nodes of the file's header, with
@@ -97,18 +99,22 @@ func ReadEdges(s beam.Scope, env Env, path string, p EdgeParams) Edges {
 	if p.Like != nil {
 		choice.LikeFeatures = p.Like.EdgeFeatures
 	}
-	listed := b.Once(listEdges{Path: path, EdgeParams: p, Featured: !choice.Empty()})
-	edges := newEdges(b, lineage{env: env}.and(listed), listed, b.Spread(readEdgePortion{p.SrcType != p.DstType}, listed.Only(kindEdgePortion)))
-	if edges.spec = p.spec(); p.Splits != "" {
-		edges.splits = b.Spread(loadEdgeSplits{}, listed.Only(kindSplitsFile)).Only(kindEdgeSplits)
-	}
+	list := listEdges{Path: path, EdgeParams: p, Skip: env.SkipBadRows}
 	if !choice.Empty() {
 		// Features get a pass of their own, so that blocks of edges stay long and narrow.
 		keys := edgecols.Keys(p.Src, p.Dst, p.EdgeID)
 		if p.SplitColumn != "" {
 			keys = append(keys, inputs.SplitColumn(p.SplitColumn))
 		}
-		edges.features = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: keys, Text: p.Text}, Choice: choice}
+		list.Cells = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: keys, Text: p.Text, Skip: list.Skip}, Choice: choice, Filled: p.Filled}
+	}
+	listed := b.Once(list)
+	read := b.Spread(readEdgePortion{p.SrcType != p.DstType}, listed.Only(kindEdgePortion))
+	l, counted := lineage{env: env}.and(listed).setAside(b, scoped("edges", p.spec().Name), read)
+	edges := newEdges(b, l, listed, read)
+	edges.tallies, edges.features, edges.listed, edges.ownIDs = counted(edges.tallies), list.Cells, listed, p.EdgeID != ""
+	if edges.spec = p.spec(); p.Splits != "" {
+		edges.splits = b.Spread(loadEdgeSplits{}, listed.Only(kindSplitsFile)).Only(kindEdgeSplits)
 	}
 	return edges
 }
@@ -120,19 +126,28 @@ const kindEdgePortion flow.Kind = "edge-portion"
 type listEdges struct {
 	Path string `json:"path"`
 	EdgeParams
-	Featured bool `json:",omitempty"`
+	Skip  bool       `json:"skip_bad_rows,omitempty"`
+	Cells *listTable `json:",omitempty"` // the features, if there are any
 }
 
 func (l listEdges) Run(t *flow.Task) error {
-	in, err := inputs.Edges{
-		Src: l.Src, Dst: l.Dst, Weight: l.Weight, EdgeID: l.EdgeID, ExactWeights: l.ExactWeights, Text: l.Text,
+	edges := inputs.Edges{
+		Src: l.Src, Dst: l.Dst, Weight: l.Weight, EdgeID: l.EdgeID, ExactWeights: l.ExactWeights, Text: l.Text, Skip: l.Skip,
 		Marks: inputs.Marks{Time: l.Time, TimeUnit: l.TimeUnit, SplitColumn: l.SplitColumn, RelationColumn: l.RelationColumn},
-	}.Open(t.Context(), l.Path)
+	}
+	in, err := edges.Open(t.Context(), l.Path)
+	if err == nil && l.Skip && l.Cells != nil && in.Graph == nil {
+		// Both passes read all the columns, so that they skip the same rows.
+		if edges.Cells.Schema, _, err = l.Cells.describe(t); err == nil {
+			edges.Cells.Filled = l.Cells.Filled
+			in, err = edges.Open(t.Context(), l.Path)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	o, role := outline{Weight: in.WeightType, Splits: l.Splits}, scoped("edges", l.spec().Name)
-	if f := in.Graph; f != nil && l.Featured {
+	if f := in.Graph; f != nil && l.Cells != nil {
 		return fmt.Errorf("%s: the %s format has no columns, so --edge-features does not apply", f.Path, f.Format)
 	} else if f != nil && l.Typed() {
 		return fmt.Errorf("%s: a %s file is a whole graph, so it has no node types or relations", f.Path, f.Format)
@@ -145,8 +160,8 @@ func (l listEdges) Run(t *flow.Task) error {
 		}
 	}
 	o.emit(t)
-	l.Weight, l.Featured = in.Weight, false
-	fact{Job: job(role, l), Inputs: inputsOf(role, in.Files), Warnings: in.Warnings}.emit(t)
+	l.Weight, l.Cells = in.Weight, nil
+	fact{Job: job(role, l), Inputs: inputsOf(role, in.Files), Warnings: warningsOf(in, l.Skip)}.emit(t)
 	for _, portion := range in.Portions {
 		t.Expect(phaseRead, portion.Bytes)
 	}
@@ -154,6 +169,13 @@ func (l listEdges) Run(t *flow.Task) error {
 		t.Emit(flow.Block{Kind: kindEdgePortion, Key: int64(i) << portionShift, Meta: flow.JSON(portion)})
 	}
 	return nil
+}
+
+func warningsOf(in *inputs.Input, skip bool) []string {
+	if skip && in.Graph != nil {
+		return append(in.Warnings, in.Graph.Path+": "+wholeFile)
+	}
+	return in.Warnings
 }
 
 // readEdgePortion turns a portion into blocks of edges, and of a graph file's nodes.
@@ -165,8 +187,11 @@ const fileNodesKey = 1 << tableShift
 func (r readEdgePortion) Run(t *flow.Task) error {
 	edges, nodes := newEdgeWriter(t, t.Block().Key), nodeWriter{task: t, kind: kindFileNodes, key: fileNodesKey}
 	edges.twoTypes = r.TwoTypes
-	err := flow.MetaOf[inputs.Portion](t.Block()).Read(t.Context(), func(rows inputs.Rows) error {
+	portion := flow.MetaOf[inputs.Portion](t.Block())
+	bad := rejecter{task: t, skip: portion.Skip, from: portion.Split, key: t.Block().Key}
+	err := portion.Read(t.Context(), func(rows inputs.Rows) error {
 		edges.addRows(rows)
+		bad.pass(rows.Src.Len(), rows.Bad)
 		t.Count("edge_rows", rows.Src.Len())
 		t.Advance(phaseRead, rows.Bytes)
 		return nil
@@ -177,6 +202,7 @@ func (r readEdgePortion) Run(t *flow.Task) error {
 	if err == nil {
 		edges.close()
 		nodes.flush()
+		bad.flush()
 	}
-	return err
+	return notSkipped(err, portion.Skip && portion.Graph != nil, wholeFile)
 }

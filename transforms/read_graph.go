@@ -105,11 +105,16 @@ func listFiles(t *flow.Task, d *dataset.Dataset, table string, f storedFile) {
 func (l listShards) fact(d *dataset.Dataset) fact {
 	f := fact{
 		Job: job("prepared", map[string]string{"path": l.Dir}), IDType: d.IDType, NumNodes: d.NumNodes, NumEdges: d.NumEdges,
-		Statistics: map[string]int64{}, Part: d.Part,
+		InputRows: map[string]dataset.InputRows{}, Statistics: map[string]int64{}, Part: d.Part,
 	}
 	for name, params := range d.Job {
 		if step, _, _ := strings.Cut(name, "_"); slices.Contains(graphJobs, step) {
 			f.Job[name] = params
+		}
+	}
+	for role, rows := range d.InputRows {
+		if f.Job[role] != nil {
+			f.InputRows[role] = rows
 		}
 	}
 	for _, name := range graphStatistics {
@@ -122,6 +127,7 @@ func (l listShards) fact(d *dataset.Dataset) fact {
 			f.Inputs = append(f.Inputs, input)
 		}
 	}
+	f.Rejected = storedRejected(d, f.InputRows)
 	return f
 }
 

@@ -80,12 +80,13 @@ func (p GroupParams) source() groupSource {
 // A shard of a part's halo has none.
 const kindNodeGroups flow.Kind = "node-groups"
 
-// readGroups finds each node's group. Its output also has their tallies.
-func readGroups(b flow.Builder, g Graph, p GroupParams) (listed, assigned flow.Output) {
-	listed = b.Once(listGroups{p})
-	rows := b.Spread(readNodeValues{Names: []string{cmp.Or(p.Column, p.source().usual[0])}}, listed.Only(kindPortion)).Only(kindValueRows)
-	questions := b.Each(askShards{}, rows, g.plan).Only(kindQuestion)
-	return listed, b.ByKey(assignGroups{p}, []beam.PCollection{g.nodes, g.extents, questions})
+// readGroups finds each node's group. Its output also has their tallies. The lineage holds only its own facts.
+func readGroups(b flow.Builder, g Graph, p GroupParams) (_ lineage, assigned flow.Output) {
+	listed, skip := b.Once(listGroups{p}), g.env.SkipBadRows
+	read := b.Spread(readNodeValues{[]string{cmp.Or(p.Column, p.source().usual[0])}, skip}, listed.Only(kindPortion))
+	l, counted := lineage{env: g.env}.and(listed).setAside(b, p.source().role, read)
+	questions := counted(b.Each(askShards{}, read.Only(kindValueRows), g.plan).Only(kindQuestion))
+	return l, b.ByKey(assignGroups{p, skip}, []beam.PCollection{g.nodes, g.extents, questions})
 }
 
 // listGroups is [listTable] for the table of groups, which may lie in a dataset.
@@ -111,7 +112,10 @@ func (l listGroups) Run(t *flow.Task) error {
 }
 
 // assignGroups puts the groups that reach a shard in index order.
-type assignGroups struct{ Params GroupParams }
+type assignGroups struct {
+	Params GroupParams
+	Skip   bool
+}
 
 func (a assignGroups) Run(t *flow.Task) error {
 	if flow.MetaOf[extent](t.Input(kindExtent)[0]).Halo {
@@ -133,7 +137,8 @@ func (a assignGroups) Run(t *flow.Task) error {
 		}
 	}
 	if at := slices.Index(groups, -1); at >= 0 {
-		return fmt.Errorf("%s: node %q has no %s (run hopmill %s on this graph, with the same --nodes)", from.path, ids.Format(known, at), from.usual[0], from.command)
+		return fmt.Errorf("%s: node %q has no %s (run hopmill %s on this graph, with the same --nodes)%s",
+			from.path, ids.Format(known, at), from.usual[0], from.command, orRejected(a.Skip))
 	}
 	if len(groups) > 0 {
 		t.Emit(tallyOf(flow.Block{Key: nodes.Key, Columns: columns.Of("id", arr.Of(groups))}, 0))

@@ -69,22 +69,24 @@ const kindHypergraph flow.Kind = "hypergraph"
 // One task holds the hypergraph, at about 20 bytes a pin.
 func ReadHypergraph(s beam.Scope, env Env, path string, p HypergraphParams) Hypergraph {
 	b := env.stages(s, "ReadHypergraph", p.Validate())
-	l, step, sides := lineage{env: env}, readPins{Path: path, HypergraphParams: p}, []beam.PCollection(nil)
+	l, step, sides := lineage{env: env}, readPins{Path: path, HypergraphParams: p, Skip: env.SkipBadRows}, []beam.PCollection(nil)
 	if p.Nodes != nil {
 		l, step.Weighing, sides = l.join(p.Nodes.lineage), p.Nodes.weighing(), p.Nodes.lists()
 	}
 	read := b.Once(step, sides...)
-	return Hypergraph{l.and(read), read.Only(kindHypergraph)}
+	l, _ = l.and(read).setAside(b, "hypergraph", read)
+	return Hypergraph{l, read.Only(kindHypergraph)}
 }
 
 type readPins struct {
 	Path string `json:"path"`
 	HypergraphParams
+	Skip     bool         `json:"skip_bad_rows,omitempty"`
 	Weighing nodeWeighing `json:",omitzero"`
 }
 
 func (r readPins) Run(t *flow.Task) error {
-	in, err := inputs.Pins{Net: r.Net, Vertex: r.Vertex, Weight: r.Weight, Text: r.Text}.Open(t.Context(), r.Path)
+	in, err := inputs.Pins{Net: r.Net, Vertex: r.Vertex, Weight: r.Weight, Text: r.Text, Skip: r.Skip}.Open(t.Context(), r.Path)
 	if err != nil {
 		return err
 	}
@@ -102,7 +104,7 @@ func (r readPins) Run(t *flow.Task) error {
 	t.Emit(flow.Block{Kind: kindHypergraph, Columns: set})
 	r.Weight, r.Weighing = in.Weight, nodeWeighing{}
 	f := fact{
-		Job: job("hypergraph", r), Inputs: inputsOf("hypergraph", in.Files), Warnings: in.Warnings,
+		Job: job("hypergraph", r), Inputs: inputsOf("hypergraph", in.Files), Warnings: warningsOf(in, r.Skip),
 		IDType: string(ids.TypeOf(set.Get("id"))), NumNodes: int64(set.Get("id").Len()), NumEdges: int64(set.Get("pins").Len()),
 		Statistics: map[string]int64{"nets": int64(set.Get("offsets").Len() - 1)},
 	}
@@ -125,8 +127,20 @@ func readPinList(t *flow.Task, in *inputs.Input) (*pinList, error) {
 	for _, portion := range in.Portions {
 		t.Expect(phaseRead, portion.Bytes)
 	}
-	return p, in.Read(t.Context(), func(rows inputs.Rows) error {
+	for i, portion := range in.Portions {
+		bad := rejecter{task: t, skip: portion.Skip, from: portion.Split, key: int64(i) << portionShift}
+		if err := p.read(t, portion, &bad); err != nil {
+			return nil, notSkipped(err, portion.Skip && portion.Graph != nil, wholeFile)
+		}
+		bad.flush()
+	}
+	return p, nil
+}
+
+func (p *pinList) read(t *flow.Task, portion inputs.Portion, bad *rejecter) error {
+	return portion.Read(t.Context(), func(rows inputs.Rows) error {
 		t.Advance(phaseRead, rows.Bytes)
+		bad.pass(rows.Src.Len(), rows.Bad)
 		return p.add(rows)
 	}, func(n graphfile.Nodes) error {
 		list := columns.Of("id", arr.Clone(n.ID))

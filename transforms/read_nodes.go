@@ -34,6 +34,8 @@ type NodeParams struct {
 	// Like takes the place of Features and Label: they are read and encoded as
 	// in that dataset, and nothing is fitted. The label's column may be absent.
 	Like *dataset.Manifest `json:"-"`
+	// Filled is as in [EdgeParams].
+	Filled bool `json:"-"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
@@ -112,15 +114,28 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 		NodeParams
 	}{path, p}
 	id := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
-	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-")}
+	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-"), Skip: env.SkipBadRows}
 	role := scoped("nodes", p.Type)
-	rows := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params)}.read(b)
-	nodes := Nodes{lineage: lineage{env: env}.and(rows.listed), rowTable: rows, params: p}
-	if len(p.Weights) > 0 {
-		for _, name := range p.Weights {
-			source.Keys = append(slices.Clip(source.Keys), table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer})
-		}
-		nodes.weightRows = b.Spread(readNodeValues{p.Weights}, b.Once(listTable{Source: source}).Only(kindPortion)).Only(kindValueRows)
+	list := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params), Filled: p.Filled}
+	if source.Skip { // one pass reads all the columns, so that a bad row is out of all
+		list.Values = p.Weights
+	}
+	rows := list.read(b)
+	l, counted := lineage{env: env}.and(rows.listed).setAside(b, role, rows.read)
+	rows.tallies = counted(rows.tallies)
+	nodes := Nodes{lineage: l, rowTable: rows, params: p}
+	if len(list.Values) > 0 {
+		nodes.weightRows = rows.read.Only(kindValueRows)
+	} else if len(p.Weights) > 0 {
+		listed := b.Once(listTable{Source: source, Values: p.Weights})
+		nodes.weightRows = b.Spread(readNodeValues{Names: p.Weights}, listed.Only(kindPortion)).Only(kindValueRows)
 	}
 	return nodes
+}
+
+func weightColumns(names []string) (columns []table.Column) {
+	for _, name := range names {
+		columns = append(columns, table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer})
+	}
+	return columns
 }

@@ -42,13 +42,14 @@ type Routes struct {
 
 // RouteRequests takes each edge for a request from one port to another, and
 // chooses its up-links so that no two share a link in one direction. A port that
-// is out of range, or twice a source or twice a destination, fails the pipeline.
+// is out of range, or twice a source or twice a destination, fails the pipeline,
+// even with [Env].SkipBadRows.
 //
 // One task holds the requests, and runs [route.Permutation].
 func RouteRequests(s beam.Scope, requests Edges, p RouteParams) Routes {
-	b := requests.env.stages(s, "RouteRequests", p.Validate())
-	listed := b.Each(listRequests{p}, requests.rows(b))
-	done := b.Once(routeRequests{p}, listed.Only(kindRequests))
+	b, skip := requests.env.stages(s, "RouteRequests", p.Validate()), requests.env.SkipBadRows
+	listed := b.Each(listRequests{p, skip}, requests.rows(b))
+	done := b.Once(routeRequests{p, skip}, listed.Only(kindRequests))
 	return Routes{requests.and(done), done.Only(kindRows)}
 }
 
@@ -62,7 +63,7 @@ func WriteRoutes(s beam.Scope, r Routes) Receipts {
 const kindRequests flow.Kind = "requests"
 
 // listRequests turns ids into ports.
-type listRequests struct{ Params RouteParams }
+type listRequests routeRequests
 
 func (l listRequests) Run(t *flow.Task) error {
 	b := t.Block()
@@ -75,7 +76,8 @@ func (l listRequests) Run(t *flow.Task) error {
 			for bad < len(kept) && int(kept[bad]) == bad {
 				bad++
 			}
-			return fmt.Errorf("request %s: %s port %q is not a number from 0 to %d", b.Get("edge_id").ValueStr(bad), end[1], ids.Format(given, bad), ports-1)
+			err := fmt.Errorf("request %s: %s port %q is not a number from 0 to %d", b.Get("edge_id").ValueStr(bad), end[1], ids.Format(given, bad), ports-1)
+			return notSkipped(err, l.Skip, wholePermutation)
 		}
 		rows = rows.With(end[0], numbers)
 	}
@@ -83,7 +85,12 @@ func (l listRequests) Run(t *flow.Task) error {
 	return nil
 }
 
-type routeRequests struct{ Params RouteParams }
+const wholePermutation = "--on-bad-row skip sets aside only requests that cannot be read, and the rest must be a permutation of the ports"
+
+type routeRequests struct {
+	Params RouteParams
+	Skip   bool
+}
 
 func (r routeRequests) Run(t *flow.Task) error {
 	none := arr.Of[int64](nil)
@@ -91,7 +98,7 @@ func (r routeRequests) Run(t *flow.Task) error {
 	rows := byEdgeID(joinColumns(blocks))
 	links, err := route.Permutation(t.Context(), route.Network(r.Params), rows.Get("src"), rows.Get("dst"))
 	if bad, ok := errors.AsType[*route.PortError](err); ok {
-		return byEdgeIDs(*bad, arr.Values[int64](rows.Get("edge_id")))
+		return notSkipped(byEdgeIDs(*bad, arr.Values[int64](rows.Get("edge_id"))), r.Skip, wholePermutation)
 	} else if err != nil {
 		return err
 	}

@@ -107,7 +107,11 @@ func (p plan) edgeIDs(b flow.Block, t arrow.DataType) arrow.Array {
 	if given := b.Get("edge_id"); given != nil {
 		return arr.Cast(given, t)
 	}
-	return arr.Sequence(t, p.firstRow(b), b.Get("src").Len())
+	return p.positions(b, t)
+}
+
+func (p plan) positions(b flow.Block, t arrow.DataType) arrow.Array {
+	return positionsOf(b, t, p.firstRow(b), b.Get("src").Len())
 }
 
 func (p plan) weights(b flow.Block) arrow.Array {
@@ -155,7 +159,7 @@ func (p plan) splits(t *flow.Task, b flow.Block, edgeIDs arrow.Array) (arrow.Arr
 	case !p.tableOf(b).Splits:
 		return repeated(edgeTrain, b), nil
 	}
-	splits, err := storedSplits(t, b.Key>>tableShift, p.firstRow(b), arr.Int64s(edgeIDs))
+	splits, err := storedSplits(t, b.Key>>tableShift, p.positions(b, arrow.PrimitiveTypes.Int64), edgeIDs)
 	return arr.Of(splits), err
 }
 

@@ -107,21 +107,24 @@ func ReadSeeds(s beam.Scope, g Graph, p SeedParams) Seeds {
 	b := g.env.stages(s, "ReadSeeds", p.Validate())
 	p = p.withDefaults()
 	seeds := Seeds{lineage: lineage{env: g.env}, names: p.names(), nodeType: p.Type}
-	var blocks []beam.PCollection
+	var (
+		blocks []beam.PCollection
+		read   []flow.Output
+	)
 	for i, t := range p.Tables {
 		list := listTable{Role: "seeds", Table: i, Source: features.Source{Path: t.Path, Keys: []table.Column{p.column()}, Text: prefixed(p.Text, "seed-")}}
-		if i == 0 {
+		if list.Skip = g.env.SkipBadRows; i == 0 {
 			list.Job = job("seeds", p)
 		}
 		rows := readListed(b, b.Once(listSeedTable{list, p.Time, p.TimeUnit}, g.schema))
-		seeds.lineage, blocks = seeds.and(rows.listed), append(blocks, rows.blocks)
+		seeds.lineage, blocks, read = seeds.and(rows.listed), append(blocks, rows.blocks), append(read, rows.read)
 	}
 	rows := flow.Flatten(b.Scope, blocks...)
 	found := b.ByKey(findSeeds{}, []beam.PCollection{g.nodes, b.Each(askShards{Type: p.Type, Seeds: true}, rows, g.plan).Only(kindQuestion)})
-	seeds.members = found.Only(kindMembers)
-	listed := b.ByKey(listSeeds{seeds.names}, []beam.PCollection{rows, found.Only(kindAnswer)}, g.extents)
-	seeds.blocks, seeds.lineage = listed.Only(kindSeeds), seeds.and(found, listed)
-	seeds.counts = listed.Only(kindSeedCount)
+	listed := b.ByKey(listSeeds{seeds.names, g.env.SkipBadRows}, []beam.PCollection{rows, found.Only(kindAnswer)}, g.extents)
+	l, counted := seeds.and(found, listed).setAside(b, "seeds", append(read, listed)...)
+	seeds.lineage, seeds.blocks = l, listed.Only(kindSeeds)
+	seeds.members, seeds.counts = counted(found.Only(kindMembers)), counted(listed.Only(kindSeedCount))
 	seeds.splits = b.Once(countSplits{Known: seeds.names, Train: p.TrainSplit}, seeds.counts).Only(kindSplits)
 	return seeds
 }
@@ -204,24 +207,33 @@ func findOnceAtEachTime(known arrow.Array, question flow.Block, seen map[timedSe
 }
 
 // listSeeds turns a block of rows into seeds.
-type listSeeds struct{ Names []string }
+type listSeeds struct {
+	Names []string
+	Skip  bool
+}
 
 func (l listSeeds) Run(t *flow.Task) error {
 	b := t.Input(kindTableRows)[0]
 	indexes := indexesOf(t, b.Get("id").Len(), boundsOf(t))
 	isPart := flow.MetaOf[extent](t.Side(kindExtent)[0]).Part != nil
-	seeds, kept, others := indexes[:0], []int32(nil), 0
+	seeds, kept, others, repeated := indexes[:0], []int32(nil), int64(0), int64(0)
+	bad, rows := rejecterOf(t, b, l.Skip), arr.Values[int64](b.Get("row"))
 	for i, index := range indexes {
 		switch {
 		case index == unknownID && isPart:
 			others++
 		case index == unknownID:
-			return fmt.Errorf("%s: seed %q is not in the graph (a node without edges needs a row in --nodes)", placeOf(b, i), ids.Format(b.Get("id"), i))
-		case index != repeatedID:
+			if err := bad.reject(rows[i], fmt.Sprintf("seed %q is not in the graph (a node without edges needs a row in --nodes)", ids.Format(b.Get("id"), i))); err != nil {
+				return err
+			}
+		case index == repeatedID:
+			repeated++
+		default:
 			seeds, kept = append(seeds, index), append(kept, int32(i))
 		}
 	}
-	counted(t, map[string]int64{"repeated_seeds": int64(len(indexes) - len(seeds) - others), "seeds_of_other_parts": int64(others)})
+	bad.flush()
+	counted(t, map[string]int64{"repeated_seeds": repeated, "seeds_of_other_parts": others})
 	emitTimedSeeds(t, l.Names[b.Key>>tableShift], b.Key, seeds, arr.Take(b.Get("time"), kept))
 	return nil
 }

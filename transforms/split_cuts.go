@@ -46,7 +46,7 @@ func (s sortedKeys) cut(lo, want int64) int64 {
 }
 
 // cutKeys finds the cuts, and reports them.
-type cutKeys struct{ Params SplitParams }
+type cutKeys labelRows
 
 func (c cutKeys) Run(t *flow.Task) error {
 	var keys sortedKeys
@@ -75,7 +75,7 @@ func (c cutKeys) Run(t *flow.Task) error {
 	f.emit(t)
 	if t.Emit(flow.Block{Kind: kindCuts, Meta: flow.JSON(cuts)}); p.Edges == 0 {
 		none := arr.Of[int64](nil)
-		t.Emit(splitRows(0, EdgeBlock{ID: none, Src: none, Dst: none}, nil))
+		t.Emit(labelRows(c).block(0, EdgeBlock{ID: none, Src: none, Dst: none}, nil, none))
 	}
 	return nil
 }

@@ -71,8 +71,9 @@ func SplitEdges(s beam.Scope, e Edges, p SplitParams) EdgeSplits {
 		forest := SpanForest(b.Scope, BuildGraph(b.Scope, keyed, GraphParams{}), ForestParams{})
 		sides = append(sides, b.Once(sortForestKeys{}, forest.done.Only(kindIndexedRows)).Only(kindForestKeys))
 	}
-	cut := b.Once(cutKeys{p}, sides[0], b.Each(sortKeys{p}, e.blocks, sides...).Only(kindRowKeys))
-	labeled := b.Each(labelRows{p}, e.blocks, append(sides, cut.Only(kindCuts))...)
+	labeling := labelRows{p, e.ownIDs && e.env.SkipBadRows}
+	cut := b.Once(cutKeys(labeling), sides[0], b.Each(sortKeys{p}, e.blocks, sides...).Only(kindRowKeys))
+	labeled := b.Each(labeling, e.blocks, append(sides, cut.Only(kindCuts))...)
 	return EdgeSplits{e.and(planned, cut), flow.Flatten(b.Scope, labeled.Only(kindRows), cut.Only(kindRows))}
 }
 
@@ -173,7 +174,11 @@ func (s sortKeys) Run(t *flow.Task) error {
 	return nil
 }
 
-type labelRows struct{ Params SplitParams }
+type labelRows struct {
+	Params SplitParams
+	// Positions adds the column "position", where the rows have gaps that their edge ids do not show.
+	Positions bool
+}
 
 func (l labelRows) Run(t *flow.Task) error {
 	b, plan, cuts, keys := t.Block(), planOf(t), flow.MetaOf[[2]int64](t.Side(kindCuts)[0]), l.Params.keys(t)
@@ -186,11 +191,14 @@ func (l labelRows) Run(t *flow.Task) error {
 		}
 	}
 	rows := plan.decode(b)
-	t.Pass(splitRows(b.Key, EdgeBlock{ID: plan.edgeIDs(b, arrow.PrimitiveTypes.Int64), Src: rows.Src, Dst: rows.Dst}, splits))
+	rows = EdgeBlock{ID: plan.edgeIDs(b, arrow.PrimitiveTypes.Int64), Src: rows.Src, Dst: rows.Dst}
+	t.Pass(l.block(b.Key, rows, splits, plan.positions(b, arrow.PrimitiveTypes.Int64)))
 	return nil
 }
 
-func splitRows(key int64, rows EdgeBlock, splits []uint8) flow.Block {
-	rows.Split = edgeSplitNames(arr.Of(splits))
-	return flow.Block{Kind: kindRows, Key: key, Columns: rows.columns()}
+func (l labelRows) block(key int64, rows EdgeBlock, splits []uint8, positions arrow.Array) flow.Block {
+	if rows.Split = edgeSplitNames(arr.Of(splits)); !l.Positions {
+		positions = nil
+	}
+	return flow.Block{Kind: kindRows, Key: key, Columns: rows.columns().With("position", positions)}
 }

@@ -32,11 +32,12 @@ func writeByNode(b flow.Builder, l lineage, table string, nodes, values beam.PCo
 	return Receipts{l.and(b.ByKey(writeWithIDs{table}, []beam.PCollection{nodes, values})), table}
 }
 
-// stagedFile is a file in the work folder, at Path. Either Key orders it in its
-// Table, or it stands outside the tables, and Name is its path in the dataset.
+// stagedFile is a file in the work folder, at Path. Either Group and Key order it in
+// its Table, or it stands outside the tables, and Name is its path in the dataset.
 type stagedFile struct {
 	dataset.File
 	Table string
+	Group string `json:",omitempty"`
 	Key   int64
 	Name  string `json:",omitempty"`
 }

@@ -81,11 +81,17 @@ type copyStored struct{}
 
 func (copyStored) Run(t *flow.Task) error {
 	from := flow.MetaOf[storedFile](t.Block())
+	f, err := stagedFile{Table: scoped(string(t.Block().Kind), from.Scope)}.copyOf(t, from)
+	return f.emitUnless(t, err)
+}
+
+// copyOf creates the file as a copy of a stored one.
+func (f stagedFile) copyOf(t *flow.Task, from storedFile) (stagedFile, error) {
 	if err := from.check(t); err != nil {
-		return err
+		return f, err
 	}
-	f := stagedFile{Table: scoped(string(t.Block().Kind), from.Scope), File: dataset.File{Rows: from.Rows}}
-	return f.write(t, path.Ext(from.Path), func(w io.Writer) error { return store.CopyTo(t.Context(), w, from.Path) })
+	f.Rows = from.Rows
+	return f.create(t, path.Ext(from.Path), func(w io.Writer) error { return store.CopyTo(t.Context(), w, from.Path) })
 }
 
 // features returns the blocks that [featureRowsOf] reads, under the table's name as their Kind.

@@ -32,6 +32,7 @@ func addInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.BoolVar(&j.GraphParams.Undirected, "undirected", false, "add each edge's reverse")
 	f.BoolVar(&j.GraphParams.Dedupe, "dedupe", false, "keep one edge for each ordered pair of nodes")
 	f.BoolVar(&j.GraphParams.DropLoops, "drop-loops", false, "leave out edges from a node to itself")
+	f.Var((*badRows)(&j.SkipBadRows), "on-bad-row", "stop at a bad row of any table, or list it in the table \"rejected\" and go on")
 	addTypeFlags(f, j)
 	addTextFlags(f, "", "edge", &j.EdgeParams.Text)
 	addTextFlags(f, "node-", "node", &j.NodeParams.Text)
@@ -81,6 +82,20 @@ func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.StringVar(&j.Like, "like", "", "for inference, take columns, encodings, classes and sampling flags from this dataset (`DIR`)")
 	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
 }
+
+// badRows is the flag --on-bad-row, which is true for skip.
+type badRows bool
+
+func (b *badRows) Set(text string) error {
+	if text != "fail" && text != "skip" {
+		return errors.New("it must be fail or skip")
+	}
+	*b = text == "skip"
+	return nil
+}
+
+func (b *badRows) String() string { return map[badRows]string{false: "fail", true: "skip"}[*b] }
+func (*badRows) Type() string     { return "fail|skip" }
 
 // seedTables is the repeatable flag --seeds.
 type seedTables []transforms.SeedTable

@@ -52,12 +52,12 @@ func (e *Encoder) Encode(out []float32, row int) *BadRow {
 		for j, v := range e.raw.numbersAt(i, row) {
 			if math.IsNaN(v) {
 				if c.Fill == nil {
-					return &BadRow{row, c.Name, "has no value (--fill mean or --fill 0 fills such cells)"}
+					return &BadRow{Row: row, Column: c.Name, Cause: noValue}
 				}
 				v, e.Missing = c.Fill[j], e.Missing+1
 			}
 			if part[j] = scaled(c, j, v); math.IsInf(float64(part[j]), 0) {
-				return &BadRow{row, c.Name, fmt.Sprintf("holds %v, which does not fit float32 once it is scaled", v)}
+				return &BadRow{Row: row, Column: c.Name, Cause: fmt.Sprintf("holds %v, which does not fit float32 once it is scaled", v), Fitted: true}
 			}
 		}
 	}

@@ -85,15 +85,6 @@ func NewBuilder(s Schema) *Builder {
 // Bytes returns about how much the rows so far take, raw or encoded, whichever is more.
 func (b *Builder) Bytes() int { return b.bytes }
 
-// BadRow is an error in one of the rows given.
-type BadRow struct {
-	Row    int
-	Column string
-	Cause  string
-}
-
-func (e *BadRow) Error() string { return fmt.Sprintf("column %q %s", e.Column, e.Cause) }
-
 // Add copies n rows, given as [Request] reads them. Its error names the first bad one.
 func (b *Builder) Add(n int, arrays []arrow.Array) (bad *BadRow) {
 	r := &b.raw
@@ -102,7 +93,7 @@ func (b *Builder) Add(n int, arrays []arrow.Array) (bad *BadRow) {
 		b.bytes += 8 * n * max(1, c.Width)
 		for row := range n {
 			if cause := b.addCell(i, r.Rows+row, arrays[i], row); cause != "" {
-				bad, n = &BadRow{row, c.Name, cause}, row
+				bad, n = &BadRow{Row: row, Column: c.Name, Cause: cause}, row
 				break
 			}
 		}
@@ -120,11 +111,10 @@ func (b *Builder) addCell(column, row int, a arrow.Array, at int) (cause string)
 	switch {
 	case a.IsNull(at):
 	case c.Reading == MultiHot:
-		present = 1
+		if present, cause = 1, checkIndexes(c.Width, a, at); cause != "" {
+			return cause
+		}
 		for _, v := range listAt(a.(*array.List), at) {
-			if v != math.Trunc(v) || v < 0 || v >= float64(c.Width) {
-				return fmt.Sprintf("lists %v, which is not an index from 0 to %d", v, c.Width-1)
-			}
 			coded.values = append(coded.values, int32(v))
 		}
 	default:

@@ -56,6 +56,7 @@ type Source struct {
 	Path string
 	Keys []table.Column
 	Text table.Options
+	Skip bool `json:",omitempty"` // whether its bad rows are set aside
 }
 
 // Resolve looks at the start of a table, and returns the schema and what to ask the table for: the keys, then [Schema.Columns].
@@ -156,9 +157,13 @@ func (s *Schema) peek(ctx context.Context, from Source, flag string) error {
 	}
 	unknown := func(c *Column) bool { return c.Width == 0 && !named(*c) }
 	for _, split := range opened.Splits {
-		err := split.Read(ctx, func(chunk table.Chunk) error {
+		read := split.Read
+		if from.Skip {
+			read = split.ReadSkipping
+		}
+		err := read(ctx, func(chunk table.Chunk) error {
 			for i, c := range open {
-				if unknown(c) {
+				if unknown(c) && chunk.Len() > 0 {
 					settle(c, chunk.Columns[len(from.Keys)+i].(*array.List))
 				}
 			}
@@ -176,22 +181,23 @@ func (s *Schema) peek(ctx context.Context, from Source, flag string) error {
 	return fmt.Errorf("%s: column %q holds no list to take its length from (give it one with :pad=N)", from.Path, open[slices.IndexFunc(open, unknown)].Name)
 }
 
-// settle takes a vector's width from its first list. A label that lists
-// integers is a vector if all its lists are flags of one length, and otherwise names classes.
+// settle takes a vector's width from the commonest length of its first lists, so that a
+// bad row does not set it. A label that lists integers is a vector if all its lists
+// are flags of one length, and otherwise names classes.
 func settle(c *Column, lists *array.List) {
-	flags, empty := true, false
+	flags, lengths := true, map[int]int{}
 	for i := range lists.Len() {
 		if lists.IsNull(i) {
 			continue
 		}
 		values := listAt(lists, i)
-		if empty = empty || len(values) == 0; c.Width == 0 {
+		if lengths[len(values)]++; len(values) > 0 && (c.Width == 0 || lengths[len(values)] > lengths[c.Width]) {
 			c.Width = len(values)
 		}
-		flags = flags && len(values) == c.Width && !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 })
+		flags = flags && !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && v != 1 })
 	}
 	if c.Reading == either && c.Width > 0 {
-		if c.Reading = Vector; !flags || empty || c.Width == 1 {
+		if c.Reading = Vector; !flags || len(lengths) > 1 || c.Width == 1 {
 			c.Reading, c.Width = Categories, 0
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hopmill/hopmill/internal/edgecols"
+	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/internal/weights"
 	"github.com/hopmill/hopmill/io/graphfile"
@@ -23,12 +24,16 @@ type Edges struct {
 	ExactWeights     bool   `json:"exact_weights"`
 	Text             table.Options
 	Marks
+	// Skip sets a table's bad rows aside, and with them those whose Cells are bad.
+	Skip  bool  `json:"skip_bad_rows"`
+	Cells Cells `json:"-"`
 }
 
 // Pins says how to read a hypergraph. It decodes from the entry "hypergraph" of a manifest's job.
 type Pins struct {
 	Net, Vertex, Weight string
 	Text                table.Options
+	Skip                bool `json:"skip_bad_rows"`
 }
 
 // WeightColumn is the name by which a graph file's weights are asked for.
@@ -53,7 +58,7 @@ func (e Edges) Open(ctx context.Context, pattern string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := Portion{Weight: e.Weight, Exact: e.ExactWeights, EdgeIDs: e.EdgeID != "", Marks: e.Marks}
+	p := Portion{Weight: e.Weight, Exact: e.ExactWeights, EdgeIDs: e.EdgeID != "", Marks: e.Marks, Skip: e.Skip, Cells: e.Cells}
 	switch {
 	case f == nil:
 		weight := edgecols.Weight(e.Weight)
@@ -82,7 +87,7 @@ func (h Pins) Open(ctx context.Context, pattern string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := Portion{Weight: h.Weight, Exact: true, Pins: true}
+	p := Portion{Weight: h.Weight, Exact: true, Pins: true, Skip: h.Skip}
 	switch {
 	case f == nil:
 		keys := []table.Column{{Select: h.Net, Position: 1, Flag: "--net"}, {Select: h.Vertex, Position: 2, Flag: "--vertex"}}
@@ -120,6 +125,9 @@ func (p Portion) openTable(ctx context.Context, pattern string, columns []table.
 	in := &Input{Weight: p.Weight}
 	if p.Weight != "" {
 		columns, in.WeightType = append(columns, weight), p.typeOf(weights.Int64)
+	}
+	for _, c := range p.Cells.Schema.Features {
+		columns = append(columns, features.Request(c, "--edge-features"))
 	}
 	opened, err := table.Open(ctx, pattern, columns, text)
 	if err != nil {

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -37,22 +38,27 @@ func (m Marks) columns() (columns []table.Column) {
 	return columns
 }
 
-// read fills in r from the arrays that start with those of [Marks.columns].
-func (m Marks) read(r *Rows, arrays []arrow.Array) (err error) {
-	if m.Time != "" {
-		if r.Time, err = times.Read(arrays[0], m.TimeUnit, r.Place); err != nil {
-			return err
+// read fills in the times and the splits.
+func (m Marks) read(r *Rows, a named) (err error) {
+	if a.time != nil {
+		if r.Time, err = times.Read(a.time, m.TimeUnit, r.Place); err != nil {
+			return cmp.Or(First(times.Faults(a.time, m.TimeUnit), r.Place), err)
 		}
-		arrays = arrays[1:]
 	}
-	if m.SplitColumn != "" {
-		r.Split, err = Splits(arrays[0], r.Place)
-		arrays = arrays[1:]
-	}
-	if m.RelationColumn != "" {
-		r.Relation = arrays[0]
+	if a.split != nil {
+		r.Split, err = Splits(a.split, r.Place)
 	}
 	return err
+}
+
+func (m Marks) faults(a named) (all []Faults) {
+	if a.time != nil {
+		all = append(all, times.Faults(a.time, m.TimeUnit))
+	}
+	if a.split != nil {
+		all = append(all, SplitFaults(a.split))
+	}
+	return all
 }
 
 var splitNumbers = map[string]uint8{"train": 0, "valid": 1, "val": 1, "validation": 1, "test": 2}
@@ -63,9 +69,20 @@ func Splits(cells arrow.Array, place func(int) string) ([]uint8, error) {
 	for i, cell := range arr.Strings(cells) {
 		split, ok := splitNumbers[strings.ToLower(cell)]
 		if !ok {
-			return nil, fmt.Errorf("%s: the split is %.60q, not train, valid or test", place(i), cell)
+			return nil, First(SplitFaults(cells), place)
 		}
 		splits[i] = split
 	}
 	return splits, nil
+}
+
+// SplitFaults finds the cells that [Splits] refuses.
+func SplitFaults(cells arrow.Array) Faults {
+	return func(yield func(int, string) bool) {
+		for i, cell := range arr.Strings(cells) {
+			if _, ok := splitNumbers[strings.ToLower(cell)]; !ok && !yield(i, fmt.Sprintf("the split is %.60q, not train, valid or test", cell)) {
+				return
+			}
+		}
+	}
 }

@@ -3,10 +3,12 @@ package inputs
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/times"
 	"github.com/hopmill/hopmill/internal/weights"
 	"github.com/hopmill/hopmill/io/graphfile"
@@ -22,6 +24,14 @@ type Portion struct {
 	Weight               string // the column, if weights are read
 	Exact, EdgeIDs, Pins bool
 	Marks                Marks `json:",omitzero"`
+	Skip                 bool  `json:",omitempty"`
+	Cells                Cells `json:",omitzero"`
+}
+
+// Cells is the features of an edge table. A row whose cells are bad is no edge either.
+type Cells struct {
+	Schema features.Schema
+	Filled bool // whether missing numbers will be filled in
 }
 
 // Rows is a run of edges. Its memory is reused once the function that received it returns.
@@ -36,6 +46,8 @@ type Rows struct {
 	Time     times.Run
 	Split    []uint8
 	Relation arrow.Array
+	// Bad lists the rows that were skipped. If all were, there is only that, Bytes, and Src and Dst, which are empty.
+	Bad []table.BadRow
 	// Bytes is the share of the portion that the rows stand for.
 	Bytes int64
 	// Place words where row i stands, for a message.
@@ -51,33 +63,91 @@ func (p Portion) typeOf(t weights.Type) weights.Type {
 }
 
 // Read calls rows with each run of rows, and nodes, unless it is nil, with each
-// run of a graph file's nodes. A weight that is not allowed is an error.
+// run of a graph file's nodes. A weight that is not allowed makes a bad row.
 func (p Portion) Read(ctx context.Context, rows func(Rows) error, nodes func(graphfile.Nodes) error) error {
-	deliver := func(r Rows, weight arrow.Array) error {
-		if p.Weight != "" {
-			r.Weight = weights.Convert(weight, p.typeOf(weights.TypeOf(weight)))
-		}
-		for i, w := range arr.ValuesAs[float64](r.Weight) {
-			if err := weights.Check(w, p.Exact && !p.Pins); err != nil {
-				return fmt.Errorf("%s: column %q %w", r.Place(i), p.Weight, err)
-			}
-		}
-		return rows(r)
+	if p.Graph != nil {
+		return p.readGraph(ctx, rows, nodes)
 	}
-	if f := p.Graph; f != nil {
-		return f.Read(ctx, func(e graphfile.Edges) error {
-			return deliver(Rows{Src: e.Src, Dst: e.Dst, Bytes: e.Bytes, Place: func(i int) string { return f.Place(e.Places[i]) }}, e.Weight)
-		}, nodes)
-	}
-	return p.Split.Read(ctx, func(c table.Chunk) error {
-		r := Rows{Src: c.Columns[0], Dst: c.Columns[1], Bytes: c.Bytes, Place: func(i int) string { return p.Split.Place(c.Row(i)) }}
-		rest := c.Columns[2:]
-		if p.EdgeIDs {
-			r.ID, rest = rest[0], rest[1:]
+	return p.sieve().Read(ctx, *p.Split, func(c Chunk) error {
+		if c.Len() == 0 {
+			return rows(Rows{Src: arr.Of[int64](nil), Dst: arr.Of[int64](nil), Bad: c.Bad, Bytes: c.Bytes})
 		}
-		if err := p.Marks.read(&r, rest); err != nil {
+		a := p.name(c.Columns)
+		r := Rows{
+			Src: a.keys[0], Dst: a.keys[1], ID: a.id, Weight: p.weights(a.weight), Relation: a.relation,
+			Bad: c.Bad, Bytes: c.Bytes, Place: func(i int) string { return p.Split.Place(c.Row(i)) },
+		}
+		if err := p.Marks.read(&r, a); err != nil {
 			return err
 		}
-		return deliver(r, c.Columns[len(c.Columns)-1])
+		if err := First(p.weightFaults(r.Weight), r.Place); err != nil {
+			return err
+		}
+		return rows(r)
 	})
+}
+
+func (p Portion) readGraph(ctx context.Context, rows func(Rows) error, nodes func(graphfile.Nodes) error) error {
+	return p.Graph.Read(ctx, func(e graphfile.Edges) error {
+		r := Rows{Src: e.Src, Dst: e.Dst, Weight: p.weights(e.Weight), Bytes: e.Bytes, Place: func(i int) string { return p.Graph.Place(e.Places[i]) }}
+		for i, reason := range p.weightFaults(r.Weight) {
+			return fmt.Errorf("%s: %s", r.Place(i), reason)
+		}
+		return rows(r)
+	}, nodes)
+}
+
+// ReadCells calls fn with the rows that [Portion.Read] gives. Their columns are
+// the ends, any edge id, any split, and then those of the features.
+func (p Portion) ReadCells(ctx context.Context, fn func(Chunk) error) error {
+	return p.sieve().Read(ctx, *p.Split, func(c Chunk) error {
+		a := p.name(c.Columns)
+		c.Columns = slices.DeleteFunc(slices.Concat(a.keys, []arrow.Array{a.id, a.split}, a.cells), func(a arrow.Array) bool { return a == nil })
+		return fn(c)
+	})
+}
+
+// named is the columns of a chunk of edges. Those that are not read are nil.
+type named struct {
+	keys                              []arrow.Array
+	id, time, split, relation, weight arrow.Array
+	cells                             []arrow.Array
+}
+
+func (p Portion) name(columns []arrow.Array) named {
+	a, rest := named{keys: columns[:2]}, columns[2:]
+	next := func(isRead bool) (column arrow.Array) {
+		if isRead {
+			column, rest = rest[0], rest[1:]
+		}
+		return column
+	}
+	a.id, a.time, a.split = next(p.EdgeIDs), next(p.Marks.Time != ""), next(p.Marks.SplitColumn != "")
+	a.relation, a.weight = next(p.Marks.RelationColumn != ""), next(p.Weight != "")
+	a.cells = rest
+	return a
+}
+
+func (p Portion) sieve() Sieve {
+	return Sieve{Skip: p.Skip, IDs: 2, Faults: func(columns []arrow.Array) []Faults {
+		a := p.name(columns)
+		return append(p.Marks.faults(a), p.weightFaults(a.weight), p.Cells.Schema.Faults(a.cells, p.Cells.Filled))
+	}}
+}
+
+func (p Portion) weights(column arrow.Array) arrow.Array {
+	if p.Weight == "" {
+		return nil
+	}
+	return weights.Convert(column, p.typeOf(weights.TypeOf(column)))
+}
+
+func (p Portion) weightFaults(column arrow.Array) Faults {
+	return func(yield func(int, string) bool) {
+		for i, w := range arr.ValuesAs[float64](column) {
+			if err := weights.Check(w, p.Exact && !p.Pins); err != nil && !yield(i, fmt.Sprintf("column %q %v", p.Weight, err)) {
+				return
+			}
+		}
+	}
 }

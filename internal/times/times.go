@@ -8,6 +8,7 @@ package times
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -53,14 +54,16 @@ func cellsOf(a arrow.Array, place func(int) string) cells {
 }
 
 // example words cell i and its place.
-func (c cells) example(i int) string {
+func (c cells) example(i int) string { return fmt.Sprintf("%s (%s)", c.value(i), c.place(i)) }
+
+func (c cells) value(i int) string {
 	whole, rest, sign := c.whole[i], int64(c.billionths[i]), ""
 	if c.stamp[i] != 0 {
-		return fmt.Sprintf("%s (%s)", time.Unix(whole, rest).UTC().Format(time.RFC3339Nano), c.place(i))
+		return time.Unix(whole, rest).UTC().Format(time.RFC3339Nano)
 	} else if whole < 0 && rest > 0 {
 		whole, rest, sign = -(whole + 1), second-rest, "-"
 	}
-	return fmt.Sprintf("%s%d%s (%s)", sign, whole, strings.TrimRight(fmt.Sprintf(".%09d", rest), ".0"), c.place(i))
+	return fmt.Sprintf("%s%d%s", sign, whole, strings.TrimRight(fmt.Sprintf(".%09d", rest), ".0"))
 }
 
 // scaled returns cell i in nanoseconds, rounded down, if a bare number counts unit of them.
@@ -128,6 +131,25 @@ func Read(column arrow.Array, unit string, place func(int) string) (Run, error) 
 		r.Billionths = slices.Clone(c.billionths)
 	}
 	return r, nil
+}
+
+// Faults yields the cells that [Read] refuses whatever the others hold, with the reason.
+func Faults(column arrow.Array, unit string) iter.Seq2[int, string] {
+	c, scale := cellsOf(column, nil), cmp.Or(nanoseconds[unit], second)
+	return c.overflows(func(i int) bool {
+		_, fits := c.scaled(i, scale)
+		return fits || unit == "" && c.stamp[i] == 0
+	})
+}
+
+func (c cells) overflows(fits func(i int) bool) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := range c.whole {
+			if !fits(i) && !yield(i, overflow(c.value(i)).Error()) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Survey) noteNumber(c cells, i int, fits bool) {

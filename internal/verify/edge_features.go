@@ -55,7 +55,9 @@ func (c *checker) checkFeaturesOf(ctx context.Context, name string, s *source) e
 }
 
 // featuresAllRows reports whether the features' edge ids count from 0 without gaps.
-func (c *checker) featuresAllRows(s *source) bool { return c.numbers(s) && c.Part == nil }
+func (c *checker) featuresAllRows(s *source) bool {
+	return c.numbers(s) && c.Part == nil && s.rejected == 0
+}
 
 // edgeRow is [checker.rowIn] for a plain graph. In a typed one an edge id means nothing by itself.
 func (c *checker) edgeRow(id int64) (int64, error) {
@@ -67,8 +69,8 @@ func (c *checker) edgeRow(id int64) (int64, error) {
 
 // rowIn checks an edge id of a table, and returns its row among the edge features if there are any.
 func (c *checker) rowIn(s *source, id int64) (int64, error) {
-	if c.numbers(s) && (id < 0 || id >= s.rows) {
-		return 0, fmt.Errorf("edge id %d is outside the %d edges", id, s.rows)
+	if c.numbers(s) && (id < 0 || id >= s.rows+s.rejected) {
+		return 0, fmt.Errorf("edge id %d is outside the %d edges", id, s.rows+s.rejected)
 	}
 	if s.featured == nil || c.featuresAllRows(s) {
 		return id, nil

@@ -24,7 +24,7 @@ func (c *checker) checkNets(ctx context.Context, path string) error {
 		return err
 	}
 	nets, spans, pins := map[string]*net{}, map[inNet]bool{}, map[inNet]bool{}
-	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+	err = c.scanEdges(ctx, "hypergraph", in, func(r inputs.Rows, at int, _ int64) error {
 		vertex, name := c.nodes.ids.indexOf(r.Dst, at, c.IDType), r.Src.ValueStr(at)
 		if vertex < 0 {
 			return fmt.Errorf("id %q is not among the dataset's vertices", r.Dst.ValueStr(at))

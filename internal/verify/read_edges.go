@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -63,9 +64,10 @@ func (c *checker) readSource(ctx context.Context, t *edgeTable, s *source, path 
 	if reader.splits, err = readSplits(ctx, s); err != nil {
 		return err
 	}
-	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
-		e, err := reader.next(r, at)
-		if err == nil && (e.src != e.dst || !c.job.Graph.DropLoops) {
+	rows := int64(0)
+	err = c.scanEdges(ctx, s.role(), in, func(r inputs.Rows, at int, position int64) error {
+		e, err := reader.edgeAt(r, at, position)
+		if rows++; err == nil && (e.src != e.dst || !c.job.Graph.DropLoops) {
 			c.addRow(t, e)
 		}
 		return err
@@ -75,8 +77,8 @@ func (c *checker) readSource(ctx context.Context, t *edgeTable, s *source, path 
 		return err
 	case in.Graph != nil && c.Part == nil && (in.Graph.Nodes > c.NumNodes || in.Graph.Nodes < c.NumNodes && c.Job["nodes"] == nil):
 		return fmt.Errorf("%s: the file has %d nodes, and the dataset %d", path, in.Graph.Nodes, c.NumNodes)
-	case reader.position != s.rows:
-		return fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, reader.position, s.rows)
+	case rows != s.rows:
+		return fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, rows, s.rows)
 	}
 	return nil
 }
@@ -98,7 +100,7 @@ func (c *checker) addRow(t *edgeTable, e edge) {
 	}
 }
 
-// readSplits returns the split of each of a table's rows, if a dataset gave them.
+// readSplits returns the split of each of a table's rows by its position, if a dataset gave them.
 func readSplits(ctx context.Context, s *source) (splits []uint8, _ error) {
 	if s.Splits == "" {
 		return nil, nil
@@ -107,7 +109,18 @@ func readSplits(ctx context.Context, s *source) (splits []uint8, _ error) {
 	if err != nil {
 		return nil, fmt.Errorf("the job's --splits: %w", err)
 	}
-	err = (&checker{Dataset: d}).scanTable(ctx, "splits", []table.Column{{Select: "split", Kind: table.Text}}, func(r row) error {
+	c, columns, rows := &checker{Dataset: d}, []table.Column{{Select: "split", Kind: table.Text}}, int64(0)
+	for _, input := range d.InputRows {
+		if rows = input.Read; c.has("splits") && c.hasColumn(ctx, "splits", "position") {
+			columns = append(columns, integers("position")...)
+		} else if input.Rejected > 0 {
+			columns = append(columns, integers("edge_id")...)
+		}
+	}
+	err = c.scanTable(ctx, "splits", columns, func(r row) error {
+		for len(columns) > 1 && int64(len(splits)) < min(r.integer(1), rows) {
+			splits = append(splits, math.MaxUint8) // which no edge has
+		}
 		splits = append(splits, uint8(slices.Index(edgeSplits, r.text(0))))
 		return nil
 	})
@@ -117,14 +130,13 @@ func readSplits(ctx context.Context, s *source) (splits []uint8, _ error) {
 // rowReader makes an edge of each row of a table, in order.
 type rowReader struct {
 	*checker
-	source   *source
-	splits   []uint8
-	position int64
-	times    []int64 // of the run of rows
+	source *source
+	splits []uint8
+	times  []int64 // of the run of rows
 }
 
-func (d *rowReader) next(r inputs.Rows, at int) (edge, error) {
-	e, name := edge{id: d.position, weight: weightAt(r.Weight, at)}, d.source.name
+func (d *rowReader) edgeAt(r inputs.Rows, at int, position int64) (edge, error) {
+	e, name := edge{id: position, weight: weightAt(r.Weight, at)}, d.source.name
 	if r.Relation != nil {
 		name = r.Relation.ValueStr(at)
 	}
@@ -141,14 +153,13 @@ func (d *rowReader) next(r inputs.Rows, at int) (edge, error) {
 	if r.ID != nil {
 		e.id = r.ID.(*array.Int64).Value(at)
 	}
-	e.time, e.split = d.timeAt(r, at), d.splitAt(r, at)
-	d.position++
+	e.time, e.split = d.timeAt(r, at), d.splitAt(r, at, position)
 	return e, nil
 }
 
-func (d *rowReader) splitAt(r inputs.Rows, at int) uint8 {
-	if d.position < int64(len(d.splits)) {
-		return d.splits[d.position]
+func (d *rowReader) splitAt(r inputs.Rows, at int, position int64) uint8 {
+	if position < int64(len(d.splits)) {
+		return d.splits[position]
 	}
 	return valueAt(r.Split, int64(at))
 }

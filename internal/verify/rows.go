@@ -93,7 +93,7 @@ func (c *checker) readInput(ctx context.Context, path string, number numbering) 
 	if c.job.Edges.Time != "" && c.job.Graph.Dedupe {
 		return l, fmt.Errorf("%s: the graph was deduplicated for each time, which --edges cannot check here (check the prepared graph with it)", c.Dir)
 	}
-	in, err := c.job.Edges.Open(ctx, path)
+	in, err := c.sources[""].Open(ctx, path)
 	if err != nil {
 		return l, err
 	}
@@ -101,16 +101,15 @@ func (c *checker) readInput(ctx context.Context, path string, number numbering) 
 	if marker.splits, err = readSplits(ctx, marker.source); err != nil {
 		return l, err
 	}
-	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
+	err = c.scanEdges(ctx, "edges", in, func(r inputs.Rows, at int, position int64) error {
 		src, errSrc := number(r.Src, at)
 		dst, errDst := number(r.Dst, at)
-		e := listed{id: rows, src: src, dst: dst, row: rows}
+		e := listed{id: position, src: src, dst: dst, row: rows}
 		if rows++; r.ID != nil {
 			e.id = arr.Values[int64](r.ID)[at]
 		}
 		if c.Time != nil || c.EdgeSplits {
-			l.marks = append(l.marks, [2]int64{marker.timeAt(r, at), int64(marker.splitAt(r, at))})
-			marker.position++
+			l.marks = append(l.marks, [2]int64{marker.timeAt(r, at), int64(marker.splitAt(r, at, position))})
 		}
 		if at == 0 && r.Weight != nil {
 			runs = append(runs, arr.Clone(r.Weight))

@@ -47,16 +47,32 @@ func scan(ctx context.Context, path string, columns []table.Column, opts table.O
 	return err
 }
 
-// scanEdges is [scan] for the edges or the pins that a job read.
-func scanEdges(ctx context.Context, in *inputs.Input, check func(r inputs.Rows, at int) error) error {
-	return in.Read(ctx, func(r inputs.Rows) error {
-		for at := range r.Src.Len() {
-			if err := check(r, at); err != nil {
-				return fmt.Errorf("%s: %w", r.Place(at), err)
+// scanEdges is [scan] for the good rows of the edges or the pins that a job read in some
+// role. It passes on each row's position, and compares the bad rows with the table "rejected".
+func (c *checker) scanEdges(ctx context.Context, role string, in *inputs.Input, check func(r inputs.Rows, at int, position int64) error) error {
+	position, listed := int64(0), c.newListedRows(role)
+	for _, p := range in.Portions {
+		err := p.Read(ctx, func(r inputs.Rows) error {
+			for at, bad := 0, r.Bad; at < r.Src.Len() || len(bad) > 0; position++ {
+				if len(bad) > 0 && bad[0].Before <= at {
+					if err := listed.next(p.Split.Place(bad[0].Row), bad[0]); err != nil {
+						return err
+					}
+					bad = bad[1:]
+					continue
+				}
+				if err := check(r, at, position); err != nil {
+					return fmt.Errorf("%s: %w", r.Place(at), err)
+				}
+				at++
 			}
+			return nil
+		}, nil)
+		if err != nil {
+			return err
 		}
-		return nil
-	}, nil)
+	}
+	return listed.end()
 }
 
 // scanTable is [scan] for a table of the dataset, file by file.

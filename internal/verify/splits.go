@@ -17,9 +17,10 @@ import (
 // splitTable is the table "splits", with nodes numbered as they first appear.
 type splitTable struct {
 	*checker
-	source *source
-	nodes  map[[2]string]int64 // by type and id
-	rows   []edge
+	source    *source
+	nodes     map[[2]string]int64 // by type and id
+	rows      []edge
+	positions []int64 // of the rows, in the edge table
 }
 
 func (c *checker) checkSplits(ctx context.Context, edges string) error {
@@ -47,13 +48,26 @@ func (t *splitTable) number(nodeType string, a arrow.Array, i int) int64 {
 func (t *splitTable) read(ctx context.Context) error {
 	counts := make([]int64, len(edgeSplits))
 	columns := append(integers("edge_id"), table.Column{Select: "src"}, table.Column{Select: "dst"}, table.Column{Select: "split", Kind: table.Text})
+	rejected, positionAt := t.InputRows[t.source.role()].Rejected, -1
+	if t.numbers(t.source) {
+		positionAt = 0
+	} else if t.source.Skip {
+		columns, positionAt = append(columns, integers("position")...), len(columns)
+	}
 	err := t.scanTable(ctx, "splits", columns, func(r row) error {
-		split := slices.Index(edgeSplits, r.text(3))
+		split, position := slices.Index(edgeSplits, r.text(3)), int64(len(t.rows))
 		if split < 0 {
 			return fmt.Errorf("the split is %q, not train, valid or test", r.text(3))
-		} else if t.numbers(t.source) && r.integer(0) != int64(len(t.rows)) {
-			return fmt.Errorf("edge_id is %d, not %d", r.integer(0), len(t.rows))
+		} else if positionAt >= 0 {
+			least, most := int64(0), position+rejected
+			if position > 0 {
+				least = t.positions[position-1] + 1
+			}
+			if position = r.integer(positionAt); position < least || position > most {
+				return fmt.Errorf("%s is %d, not %d", columns[positionAt].Select, position, min(max(position, least), most))
+			}
 		}
+		t.positions = append(t.positions, position)
 		src, dst := t.number(t.source.SrcType, r.columns[1], r.at), t.number(t.source.DstType, r.columns[2], r.at)
 		t.rows, counts[split] = append(t.rows, edge{id: r.integer(0), src: src, dst: dst, split: uint8(split)}), counts[split]+1
 		return nil
@@ -110,14 +124,14 @@ func (t *splitTable) compare(ctx context.Context, path string) error {
 		return err
 	}
 	var spans timeSpans
-	position := 0
-	err = scanEdges(ctx, in, func(r inputs.Rows, at int) error {
-		if position++; position > len(t.rows) {
+	rows := 0
+	err = t.scanEdges(ctx, t.source.role(), in, func(r inputs.Rows, at int, position int64) error {
+		if rows++; rows > len(t.rows) {
 			return nil
 		}
-		e := t.rows[position-1]
-		if e.src != t.number(t.source.SrcType, r.Src, at) || e.dst != t.number(t.source.DstType, r.Dst, at) || r.ID != nil && e.id != arr.Values[int64](r.ID)[at] {
-			return fmt.Errorf("%s is another edge", t.place("splits", int64(position-1)))
+		e := t.rows[rows-1]
+		if position != t.positions[rows-1] || e.src != t.number(t.source.SrcType, r.Src, at) || e.dst != t.number(t.source.DstType, r.Dst, at) || r.ID != nil && e.id != arr.Values[int64](r.ID)[at] {
+			return fmt.Errorf("%s is another edge", t.place("splits", int64(rows-1)))
 		} else if t.source.Time == "" {
 			return nil
 		}
@@ -127,8 +141,8 @@ func (t *splitTable) compare(ctx context.Context, path string) error {
 		}
 		return spans.add(e.split, time)
 	})
-	if err == nil && position != len(t.rows) {
-		err = fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, position, len(t.rows))
+	if err == nil && rows != len(t.rows) {
+		err = fmt.Errorf("%s: the table has %d rows, and the dataset was made from %d", path, rows, len(t.rows))
 	}
 	return err
 }

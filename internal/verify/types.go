@@ -27,11 +27,13 @@ type source struct {
 	SrcType string `json:"src_type"`
 	DstType string `json:"dst_type"`
 
-	name     string
-	rows     int64
-	features *dataset.Features
-	featured *featuredEdges // nil without features
+	name           string
+	rows, rejected int64
+	features       *dataset.Features
+	featured       *featuredEdges // nil without features
 }
+
+func (s *source) role() string { return scoped("edges", s.name) }
 
 // relation is a relation, with what its names stand for.
 type relation struct {
@@ -103,6 +105,9 @@ func (c *checker) readRelations(relations []dataset.Relation) error {
 		}
 		if s == nil || c.typeNamed(r.Src) == nil || c.typeNamed(r.Dst) == nil || i > 0 && r.Name <= relations[i-1].Name {
 			return c.manifestFault("the relation %q is out of place, or names an unknown table or node type", r.Name)
+		}
+		if s.rejected = c.InputRows[s.role()].Rejected; s.Skip && r.Features != nil {
+			s.Cells.Schema.Features = r.Features.Columns
 		}
 		s.rows, s.features, c.relations = r.TableRows, r.Features, append(c.relations, relation{r, c.typeNamed(r.Src), c.typeNamed(r.Dst), s, -1})
 	}

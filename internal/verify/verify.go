@@ -24,9 +24,10 @@ type checker struct {
 	// featured is nil without the edge features of a plain graph, and edges without an edge table.
 	featured *featuredEdges
 	edges    *edgeTable
-	groups   *groups // that the batches follow, if any
-	parts    []int32 // of each node, in a partition
-	pins     string  // the user's hypergraph, in place of edges
+	groups   *groups                // that the batches follow, if any
+	parts    []int32                // of each node, in a partition
+	pins     string                 // the user's hypergraph, in place of edges
+	rejected map[string]*listedRows // by role
 	// local is set for a part of a partition, and whole if that is being checked too.
 	local *partNodes
 	whole *checker
@@ -48,6 +49,9 @@ func (c *checker) check(ctx context.Context, edges string) error {
 		return err
 	}
 	if err := cmp.Or(c.readJob(), c.readTypes()); err != nil {
+		return err
+	}
+	if err := c.checkRejected(ctx); err != nil {
 		return err
 	}
 	withEdges := edges != "" || len(c.paths) > 0

@@ -34,6 +34,8 @@ type Manifest struct {
 	// names such as "edges", "graph" and "sample".
 	Job    map[string]json.RawMessage `json:"job"`
 	Inputs []Input                    `json:"inputs"`
+	// InputRows accounts for the rows of each role of Inputs that was read with bad rows skipped.
+	InputRows map[string]InputRows `json:"input_rows,omitempty"`
 	// IDType is "int64", "uint64" or "string".
 	IDType   string `json:"id_type,omitempty"`
 	NumNodes int64  `json:"num_nodes"`
@@ -105,6 +107,16 @@ type Input struct {
 	Modified time.Time `json:"modified"`
 	// Fingerprint is a hash of the file's size, start and end.
 	Fingerprint string `json:"fingerprint"`
+}
+
+// InputRows counts an input's rows of data. Read is Used plus Rejected.
+type InputRows struct {
+	Read int64 `json:"read"`
+	// Used includes the rows that a statistic says were left out for another cause, such as repeated seeds.
+	Used int64 `json:"used"`
+	// Rejected counts its rows in the table "rejected", and FirstRejected words the first, with its file and row.
+	Rejected      int64  `json:"rejected"`
+	FirstRejected string `json:"first_rejected,omitempty"`
 }
 
 // Table lists a table's files in the order of their rows.

@@ -20,8 +20,8 @@ type Relation struct {
 	Dst string `json:"dst"`
 	// ReverseOf names the relation whose rows it holds reversed, under their edge ids, if it was generated.
 	ReverseOf string `json:"reverse_of,omitempty"`
-	// Table names the edge table that it comes from, and TableRows counts all the rows of
-	// that. Edge ids count within it, and any features are the table "edge_features_" + Table.
+	// Table names the edge table that it comes from, and TableRows counts the rows used
+	// of that. Edge ids count within it, and any features are the table "edge_features_" + Table.
 	Table     string `json:"table"`
 	TableRows int64  `json:"table_rows"`
 	// Links says that its rows are targets of link prediction.

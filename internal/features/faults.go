@@ -1,0 +1,61 @@
+package features
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+)
+
+// BadRow is an error in one of the rows given.
+type BadRow struct {
+	Row    int
+	Column string
+	Cause  string
+	// Fitted says that the fault depends on the other rows, so that [Schema.Faults] does not find it.
+	Fitted bool
+}
+
+func (e *BadRow) Error() string { return fmt.Sprintf("column %q %s", e.Column, e.Cause) }
+
+const noValue = "has no value (--fill mean or --fill 0 fills such cells)"
+
+// Faults yields, column by column, the rows that [Builder.Add] or [Encoder.Encode]
+// would refuse. filled says that missing numbers will be filled in.
+func (s Schema) Faults(arrays []arrow.Array, filled bool) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i, c := range s.Columns() {
+			if named(c) {
+				continue
+			}
+			numbers, needed := make([]float64, c.Width), i < len(s.Features) && !filled && c.Fill == nil
+			for row := range arrays[i].Len() {
+				cause := ""
+				if !dense(c) {
+					cause = checkIndexes(c.Width, arrays[i], row)
+				} else if cause = setNumbers(numbers, c.Reading, arrays[i], row); cause == "" && needed && slices.ContainsFunc(numbers, math.IsNaN) {
+					cause = noValue
+				}
+				if cause != "" && !yield(row, (&BadRow{Column: c.Name, Cause: cause}).Error()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// checkIndexes says what is wrong with a cell of a [MultiHot] column.
+func checkIndexes(width int, a arrow.Array, at int) (cause string) {
+	if a.IsNull(at) {
+		return ""
+	}
+	for _, v := range listAt(a.(*array.List), at) {
+		if v != math.Trunc(v) || v < 0 || v >= float64(width) {
+			return fmt.Sprintf("lists %v, which is not an index from 0 to %d", v, width-1)
+		}
+	}
+	return ""
+}

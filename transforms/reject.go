@@ -1,0 +1,173 @@
+package transforms
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/io/dataset"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// With [Env].SkipBadRows, the stages that read a table emit its bad rows and count
+// all. One task adds up the counts, and [Commit] writes the rows.
+
+func init() { flow.Register(countRows{}) }
+
+const (
+	// kindRejected holds the "row" and the "reason" of some bad rows, and their file's path
+	// as Meta. Keys follow row order, and the blocks of one Key are from one file.
+	kindRejected flow.Kind = "rejected"
+	// kindRowCount holds a dataset.InputRows as its Meta. It has the Key of its bad rows, and the first of them as Seq.
+	kindRowCount flow.Kind = "row-count"
+)
+
+// rejecter collects the bad rows of a portion. Unless they are skipped, it emits nothing.
+type rejecter struct {
+	task *flow.Task
+	skip bool
+	from *table.Split // nil for a graph file, which has no bad rows
+	key  int64
+
+	count   dataset.InputRows
+	rows    []int64
+	reasons []string
+	bytes   int
+}
+
+// rejecterOf returns a rejecter for rows of a block of kindTableRows, which were counted as used.
+func rejecterOf(t *flow.Task, b flow.Block, skip bool) *rejecter {
+	return &rejecter{task: t, skip: skip, from: new(flow.MetaOf[table.Split](b)), key: b.Key}
+}
+
+// read counts the rows of a chunk.
+func (r *rejecter) read(good int, bad []table.BadRow) {
+	r.count.Read, r.count.Used = r.count.Read+int64(good+len(bad)), r.count.Used+int64(good)
+	for _, b := range bad {
+		r.add(b.Row, b.Reason)
+	}
+}
+
+// reject takes back a row that was counted as used. It returns an error unless bad rows are skipped.
+func (r *rejecter) reject(row int64, reason string) error {
+	if !r.skip {
+		return inputs.BadRow(r.from.Place(row), reason)
+	}
+	r.count.Used--
+	r.add(row, reason)
+	return nil
+}
+
+func (r *rejecter) add(row int64, reason string) {
+	r.rows, r.reasons, r.bytes = append(r.rows, row), append(r.reasons, reason), r.bytes+len(r.from.Path)+len(reason)+16
+}
+
+func (r *rejecter) full() bool { return r.bytes >= blockFeatureBytes }
+
+// flush emits what has come since the last call, and moves on to the next key.
+func (r *rejecter) flush() {
+	counted := flow.Block{Kind: kindRowCount, Key: r.key}
+	if r.count.Rejected = int64(len(r.rows)); len(r.rows) > 0 {
+		counted.Seq, r.count.FirstRejected = r.rows[0], r.from.Place(r.rows[0])+": "+r.reasons[0]
+		r.task.Emit(flow.Block{
+			Kind: kindRejected, Key: r.key, Meta: flow.JSON(r.from.Path), Columns: columns.Of("row", arr.Of(r.rows)).With("reason", arr.OfStrings(r.reasons)),
+		})
+	}
+	if r.skip && r.count != (dataset.InputRows{}) {
+		counted.Meta = flow.JSON(r.count)
+		r.task.Emit(counted)
+	}
+	*r = rejecter{task: r.task, skip: r.skip, from: r.from, key: r.key + 1}
+}
+
+// pass is [rejecter.read] for a reader whose own blocks need not share the keys of the bad rows.
+func (r *rejecter) pass(good int, bad []table.BadRow) {
+	if r.read(good, bad); r.full() {
+		r.flush()
+	}
+}
+
+// rejects is the stages that emit the bad rows of the input of one role.
+type rejects struct {
+	role   string
+	stages []flow.Output
+}
+
+// setAside adds the bad rows that some stages emit, if they are skipped.
+//
+// A table without a good row fails the job. So that this comes before the errors that
+// would follow from it, a stage that groups or takes at its side what counted returns waits for it.
+func (l lineage) setAside(b flow.Builder, role string, stages ...flow.Output) (_ lineage, counted func(beam.PCollection) beam.PCollection) {
+	if !l.env.SkipBadRows {
+		return l, func(blocks beam.PCollection) beam.PCollection { return blocks }
+	}
+	var counts []beam.PCollection
+	for _, stage := range stages {
+		counts = append(counts, stage.Only(kindRowCount))
+	}
+	sum := b.Once(countRows{role}, counts...)
+	l.rejects = append(slices.Clip(l.rejects), &rejects{role, stages})
+	return l.and(sum), func(blocks beam.PCollection) beam.PCollection {
+		return flow.Flatten(b.Scope, blocks, sum.Only(kindChecked))
+	}
+}
+
+// countRows adds up the rows of a role, which may have several tables.
+type countRows struct{ Role string }
+
+func (c countRows) Run(t *flow.Task) error {
+	var (
+		all    dataset.InputRows
+		tables []dataset.InputRows
+	)
+	for _, b := range t.Side(kindRowCount) {
+		at := int(b.Key >> tableShift)
+		tables = append(tables, make([]dataset.InputRows, at+1-len(tables))...)
+		tables[at] = addRows(tables[at], flow.MetaOf[dataset.InputRows](b))
+	}
+	for _, rows := range tables {
+		if rows.Used == 0 && rows.Rejected > 0 {
+			return fmt.Errorf("%s; every row of this table is bad, so --on-bad-row skip leaves none of its %d", rows.FirstRejected, rows.Rejected)
+		}
+		all = addRows(all, rows)
+	}
+	fact{InputRows: map[string]dataset.InputRows{c.Role: all}}.emit(t)
+	return nil
+}
+
+func addRows(a, b dataset.InputRows) dataset.InputRows {
+	return dataset.InputRows{Read: a.Read + b.Read, Used: a.Used + b.Used, Rejected: a.Rejected + b.Rejected, FirstRejected: cmp.Or(a.FirstRejected, b.FirstRejected)}
+}
+
+func rejectionWarnings(all map[string]dataset.InputRows) (warnings []string) {
+	for role, rows := range all {
+		if rows.Rejected > 0 {
+			warnings = append(warnings, fmt.Sprintf("bad rows of %s are set aside: %d of %d; the first is %s", role, rows.Rejected, rows.Read, rows.FirstRejected))
+		}
+	}
+	return warnings
+}
+
+// orRejected follows a message that a row is missing.
+func orRejected(skip bool) string {
+	if skip {
+		return "; a row that --on-bad-row skip set aside counts as missing"
+	}
+	return ""
+}
+
+// notSkipped follows an error that skipping does not cure, for a user who may expect it to.
+func notSkipped(err error, skip bool, why string) error {
+	if err == nil || !skip {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, why)
+}
+
+const wholeFile = "--on-bad-row skip does not apply to a graph file, whose header counts its edges"

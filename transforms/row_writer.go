@@ -1,0 +1,119 @@
+package transforms
+
+import (
+	"cmp"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/columns"
+	"github.com/hopmill/hopmill/internal/features"
+	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/ids"
+	"github.com/hopmill/hopmill/internal/inputs"
+	"github.com/hopmill/hopmill/io/table"
+)
+
+// rowWriter collects a portion's rows into blocks of kindTableRows, and emits each with its tally.
+type rowWriter struct {
+	task   *flow.Task
+	split  table.Split
+	table  tableKeys
+	schema features.Schema
+
+	key      int64
+	keys     [][]arrow.Array
+	keyBytes int
+	rows     []int64
+	cells    *features.Builder
+	gaps     gaps
+	bad      rejecter // whose blocks have the keys of the rows that they lie among
+}
+
+func newRowWriter(t *flow.Task, split table.Split) *rowWriter {
+	w := &rowWriter{task: t, split: split, table: flow.MetaOf[tableKeys](t.Side(kindKeys)[0]), schema: schemaOf(t), key: t.Block().Key}
+	w.keys, w.cells, w.bad = make([][]arrow.Array, len(w.table.Columns)), features.NewBuilder(w.schema), rejecter{task: t, from: &w.split, key: w.key}
+	return w
+}
+
+func (w *rowWriter) sieve() inputs.Sieve {
+	s := inputs.Sieve{Skip: w.table.Skip, Faults: w.faults}
+	for _, c := range w.table.Columns {
+		if c.Kind == table.ID {
+			s.IDs++
+		}
+	}
+	return s
+}
+
+func (w *rowWriter) faults(arrays []arrow.Array) (all []inputs.Faults) {
+	for i, c := range w.table.Columns {
+		if c.Kind == table.Time {
+			all = append(all, w.table.Clock.Faults(arrays[i]))
+		} else if c.Flag == pairSplitFlag {
+			all = append(all, inputs.SplitFaults(arrays[i]))
+		}
+	}
+	all = append(all, w.schema.Faults(arrays[len(w.keys):], w.table.Filled))
+	return append(all, valueFaults(w.table.Values, arrays)...)
+}
+
+func (w *rowWriter) add(c inputs.Chunk) error {
+	if c.Len() > 0 {
+		if err := w.copyRows(c); err != nil {
+			return err
+		}
+	}
+	if len(w.rows)+len(w.gaps) >= blockRows || w.keyBytes >= blockIDBytes || w.cells.Bytes() >= blockFeatureBytes || w.bad.full() {
+		w.flush()
+	}
+	w.task.Advance(phaseRead, c.Bytes)
+	return nil
+}
+
+func (w *rowWriter) copyRows(c inputs.Chunk) error {
+	place := func(i int) string { return w.split.Place(c.Row(i)) }
+	if bad := w.cells.Add(c.Len(), c.Columns[len(w.keys):]); bad != nil {
+		return inputs.BadRow(place(bad.Row), bad.Error())
+	}
+	for i, column := range c.Columns[:len(w.keys)] {
+		if w.table.Columns[i].Kind == table.Time {
+			converted, err := w.table.Clock.Convert(column, place)
+			if err != nil {
+				return cmp.Or(inputs.First(w.table.Clock.Faults(column), place), err)
+			}
+			column = arr.Of(converted)
+		}
+		w.keys[i], w.keyBytes = append(w.keys[i], arr.Clone(column)), w.keyBytes+columns.Of("", column).Bytes()
+	}
+	for i := range c.Len() {
+		w.rows = append(w.rows, c.Row(i))
+	}
+	return nil
+}
+
+func (w *rowWriter) flush() {
+	key := w.key
+	skipped := w.gaps.flush(w.task, key)
+	w.bad.flush()
+	if w.key++; len(w.rows) == 0 {
+		return
+	}
+	set, known, cellBytes := columns.Of("row", arr.Of(w.rows)).With("gaps", skipped), []arrow.Array(nil), w.cells.Bytes()
+	for i, parts := range w.keys {
+		switch w.keys[i] = nil; w.table.Columns[i].Kind {
+		case table.ID:
+			known = append(known, parts...)
+		case table.Integer:
+			set = set.With("edge_id", arr.Concat(parts))
+		case table.Time:
+			set = set.With("time", arr.Concat(parts))
+		default:
+			set = set.With(w.table.Columns[i].Flag, arr.Concat(parts))
+		}
+	}
+	b := flow.Block{Kind: kindTableRows, Key: key, Meta: flow.JSON(w.split), Columns: w.cells.Flush(set.With("id", ids.Concat(known)))}
+	w.task.Emit(tallyOf(b, cellBytes))
+	w.task.Emit(b)
+	w.rows, w.keyBytes = nil, 0
+}
