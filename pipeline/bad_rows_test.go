@@ -267,3 +267,20 @@ func TestRejectedRowsStandInOrder(t *testing.T) {
 		testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{EdgeTables: map[string]string{"buys": at("buys.csv"), "knows": at("knows.csv")}}))
 	}
 }
+
+func TestATableWithoutAGoodRowFailsWithItsFirstReason(t *testing.T) {
+	sound := map[string]string{"edges": "src,dst\n1,2\n", "nodes": "id,x\n1,1\n2,2\n", "seeds": "id\n1\n", "parts": "id,part\n1,0\n2,0\n"}
+	for name, bad := range map[string]string{"edges": "src,dst\n1,\n2,\n", "nodes": "id,x\n1,\n2,\n", "seeds": "id\n8\n9\n", "parts": "id,part\n1,-1\n2,-1\n"} {
+		dir := t.TempDir()
+		testutil.WriteFiles(t, dir, sound)
+		testutil.WriteFiles(t, dir, map[string]string{name: bad})
+		_, err := pipeline.Run(t.Context(), pipeline.Job{
+			Edges: filepath.Join(dir, "edges"), Nodes: filepath.Join(dir, "nodes"), NodeParams: transforms.NodeParams{Features: []string{"x"}},
+			Seeds:          transforms.SeedParams{Tables: []transforms.SeedTable{{Split: "train", Path: filepath.Join(dir, "seeds")}}},
+			AnnotateParams: transforms.AnnotateParams{Scale: "standard"}, SkipBadRows: true, Out: t.TempDir(),
+			Sample: &transforms.SampleParams{Fanout: []int{1}, Groups: transforms.GroupParams{Partition: filepath.Join(dir, "parts")}},
+		})
+		testutil.ErrorContains(t, err, filepath.Join(dir, name)+": line 2: ")
+		testutil.ErrorContains(t, err, "every row of this table is bad")
+	}
+}

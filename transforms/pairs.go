@@ -51,8 +51,7 @@ func (g Graph) readPairs(b flow.Builder, path string, p PairParams) (beam.PColle
 	typed := b.Each(typePairs{}, rows.blocks, g.schema).Only(kindTableRows)
 	found := b.ByKey(findIDs{}, []beam.PCollection{g.nodes, b.Each(askShards{}, typed, g.plan).Only(kindQuestion)})
 	located := b.ByKey(locatePairs{g.env.SkipBadRows}, []beam.PCollection{typed, found.Only(kindAnswer)}, g.extents, g.plan)
-	l, _ := lineage{env: g.env}.and(rows.listed).setAside(b, "negatives", rows.read, located)
-	return located.Only(kindLinks), l
+	return located.Only(kindLinks), lineage{env: g.env}.and(rows.listed).setAside(b, "negatives", rows.read, located)
 }
 
 type listPairs struct {

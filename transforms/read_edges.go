@@ -110,9 +110,8 @@ func ReadEdges(s beam.Scope, env Env, path string, p EdgeParams) Edges {
 	}
 	listed := b.Once(list)
 	read := b.Spread(readEdgePortion{p.SrcType != p.DstType}, listed.Only(kindEdgePortion))
-	l, counted := lineage{env: env}.and(listed).setAside(b, scoped("edges", p.spec().Name), read)
-	edges := newEdges(b, l, listed, read)
-	edges.tallies, edges.features, edges.listed, edges.ownIDs = counted(edges.tallies), list.Cells, listed, p.EdgeID != ""
+	edges := newEdges(b, lineage{env: env}.and(listed).setAside(b, scoped("edges", p.spec().Name), read), listed, read)
+	edges.features, edges.listed, edges.ownIDs = list.Cells, listed, p.EdgeID != ""
 	if edges.spec = p.spec(); p.Splits != "" {
 		edges.splits = b.Spread(loadEdgeSplits{}, listed.Only(kindSplitsFile)).Only(kindEdgeSplits)
 	}

@@ -84,8 +84,8 @@ const kindNodeGroups flow.Kind = "node-groups"
 func readGroups(b flow.Builder, g Graph, p GroupParams) (_ lineage, assigned flow.Output) {
 	listed, skip := b.Once(listGroups{p}), g.env.SkipBadRows
 	read := b.Spread(readNodeValues{[]string{cmp.Or(p.Column, p.source().usual[0])}, skip}, listed.Only(kindPortion))
-	l, counted := lineage{env: g.env}.and(listed).setAside(b, p.source().role, read)
-	questions := counted(b.Each(askShards{}, read.Only(kindValueRows), g.plan).Only(kindQuestion))
+	l := lineage{env: g.env}.and(listed).setAside(b, p.source().role, read)
+	questions := b.Each(askShards{}, read.Only(kindValueRows), g.plan).Only(kindQuestion)
 	return l, b.ByKey(assignGroups{p, skip}, []beam.PCollection{g.nodes, g.extents, questions})
 }
 

@@ -74,8 +74,7 @@ func ReadHypergraph(s beam.Scope, env Env, path string, p HypergraphParams) Hype
 		l, step.Weighing, sides = l.join(p.Nodes.lineage), p.Nodes.weighing(), p.Nodes.lists()
 	}
 	read := b.Once(step, sides...)
-	l, _ = l.and(read).setAside(b, "hypergraph", read)
-	return Hypergraph{l, read.Only(kindHypergraph)}
+	return Hypergraph{l.and(read).setAside(b, "hypergraph", read), read.Only(kindHypergraph)}
 }
 
 type readPins struct {

@@ -121,9 +121,7 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 		list.Values = p.Weights
 	}
 	rows := list.read(b)
-	l, counted := lineage{env: env}.and(rows.listed).setAside(b, role, rows.read)
-	rows.tallies = counted(rows.tallies)
-	nodes := Nodes{lineage: l, rowTable: rows, params: p}
+	nodes := Nodes{lineage: lineage{env: env}.and(rows.listed).setAside(b, role, rows.read), rowTable: rows, params: p}
 	if len(list.Values) > 0 {
 		nodes.weightRows = rows.read.Only(kindValueRows)
 	} else if len(p.Weights) > 0 {

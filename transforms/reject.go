@@ -101,21 +101,18 @@ type rejects struct {
 
 // setAside adds the bad rows that some stages emit, if they are skipped.
 //
-// A table without a good row fails the job. So that this comes before the errors that
-// would follow from it, a stage that groups or takes at its side what counted returns waits for it.
-func (l lineage) setAside(b flow.Builder, role string, stages ...flow.Output) (_ lineage, counted func(beam.PCollection) beam.PCollection) {
+// A table without a good row fails the job. The direct runner finishes stages in the
+// order of their making, so there that comes before the errors that would follow from it.
+func (l lineage) setAside(b flow.Builder, role string, stages ...flow.Output) lineage {
 	if !l.env.SkipBadRows {
-		return l, func(blocks beam.PCollection) beam.PCollection { return blocks }
+		return l
 	}
 	var counts []beam.PCollection
 	for _, stage := range stages {
 		counts = append(counts, stage.Only(kindRowCount))
 	}
-	sum := b.Once(countRows{role}, counts...)
 	l.rejects = append(slices.Clip(l.rejects), &rejects{role, stages})
-	return l.and(sum), func(blocks beam.PCollection) beam.PCollection {
-		return flow.Flatten(b.Scope, blocks, sum.Only(kindChecked))
-	}
+	return l.and(b.Once(countRows{role}, counts...))
 }
 
 // countRows adds up the rows of a role, which may have several tables.

@@ -122,9 +122,8 @@ func ReadSeeds(s beam.Scope, g Graph, p SeedParams) Seeds {
 	rows := flow.Flatten(b.Scope, blocks...)
 	found := b.ByKey(findSeeds{}, []beam.PCollection{g.nodes, b.Each(askShards{Type: p.Type, Seeds: true}, rows, g.plan).Only(kindQuestion)})
 	listed := b.ByKey(listSeeds{seeds.names, g.env.SkipBadRows}, []beam.PCollection{rows, found.Only(kindAnswer)}, g.extents)
-	l, counted := seeds.and(found, listed).setAside(b, "seeds", append(read, listed)...)
-	seeds.lineage, seeds.blocks = l, listed.Only(kindSeeds)
-	seeds.members, seeds.counts = counted(found.Only(kindMembers)), counted(listed.Only(kindSeedCount))
+	seeds.lineage = seeds.and(found, listed).setAside(b, "seeds", append(read, listed)...)
+	seeds.members, seeds.blocks, seeds.counts = found.Only(kindMembers), listed.Only(kindSeeds), listed.Only(kindSeedCount)
 	seeds.splits = b.Once(countSplits{Known: seeds.names, Train: p.TrainSplit}, seeds.counts).Only(kindSplits)
 	return seeds
 }
