@@ -16,7 +16,7 @@ const (
 	MaxNodes = math.MaxInt32
 	// MaxConstraints is the most balance constraints that can be met at once.
 	MaxConstraints = 64
-	// MaxTotalWeight, 2^60, is the most that the edge weights, or the node weights of one constraint, may add up to.
+	// MaxTotalWeight is 2^60: the most that the edge weights, or the node weights of one constraint, may add up to.
 	MaxTotalWeight = balance.MaxTotal
 	// DefaultImbalance applies where [Options] sets none.
 	DefaultImbalance = 0.03
