@@ -168,6 +168,7 @@ func TestVerifyFindsAWrongPartition(t *testing.T) {
 		"it reports {Name:edges":                    report(func(p *dataset.Partition) { p.Weights[1].Limit++ }),
 		"balanced is":                               report(func(p *dataset.Partition) { p.Balanced = !p.Balanced }),
 		"empty_parts is 1":                          report(func(p *dataset.Partition) { p.EmptyParts++ }),
+		"row 1 of cut_matrix":                       report(func(p *dataset.Partition) { p.CutMatrix.Rows[1][0]++ }),
 		"the cut is 99":                             report(func(p *dataset.Partition) { p.Cut = 99 }),
 		"the replication factor 9":                  report(func(p *dataset.Partition) { p.ReplicationFactor = 9 }),
 		"connectivity_minus_1 is 99":                report(func(p *dataset.Partition) { p.Connectivity = 99 }),

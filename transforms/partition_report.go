@@ -3,6 +3,7 @@ package transforms
 import (
 	"fmt"
 
+	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/partition"
@@ -32,6 +33,52 @@ func reportOf(p PartitionParams, r partition.Report, loads columns.Set) fact {
 	}
 	return f
 }
+
+// cutTally adds up the user's weights of the cut edges.
+type cutTally struct {
+	Total  float64
+	Matrix dataset.CutMatrix
+}
+
+func newCutTally(parts int) *cutTally {
+	const mostRows = 64 // which keeps the manifest small
+	m := dataset.CutMatrix{PartsPerRow: (parts + mostRows - 1) / mostRows}
+	for row := 0; row*m.PartsPerRow < parts; row++ {
+		m.Rows = append(m.Rows, make([]float64, row+1))
+	}
+	return &cutTally{Matrix: m}
+}
+
+// addShard adds a shard's edges. Of an edge and its reverse, one counts.
+func (c *cutTally) addShard(s Shard, parts []int32, undirected bool) {
+	colPtr, row, weights := arr.Int64s(s.ColPtr), arr.Values[int32](s.Row), arr.ValuesAs[float64](s.Weight)
+	cut, perRow := 0.0, int32(c.Matrix.PartsPerRow)
+	for rank := range s.IDs.Len() {
+		own := parts[s.First+int64(rank)]
+		for e := colPtr[rank]; e < colPtr[rank+1]; e++ {
+			other, weight := parts[row[e]], 1.0
+			if other == own || other > own && undirected {
+				continue
+			} else if s.Weight != nil {
+				weight = weights[e]
+			}
+			cut += weight
+			c.Matrix.Rows[max(own, other)/perRow][min(own, other)/perRow] += weight
+		}
+	}
+	c.Total += cut
+}
+
+func (c *cutTally) merge(other *cutTally) {
+	c.Total += other.Total
+	for i, row := range other.Matrix.Rows {
+		for j, weight := range row {
+			c.Matrix.Rows[i][j] += weight
+		}
+	}
+}
+
+func (c *cutTally) report(to *dataset.Partition) { to.Cut, to.CutMatrix = c.Total, &c.Matrix }
 
 func balanceAdvice(p PartitionParams) string {
 	if p.Method == methodBlock {

@@ -17,7 +17,7 @@ func init() { flow.Register(cutBlocks{}, measureCut{}, measureHalo{}, reportShar
 const kindMeasure flow.Kind = "measure"
 
 type measure struct {
-	Cut        float64
+	Cut        *cutTally
 	HaloCopies int64
 }
 
@@ -42,7 +42,10 @@ func (measureCut) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	t.Emit(flow.Block{Kind: kindMeasure, Key: t.Block().Key, Meta: flow.JSON(measure{Cut: cutOf(shard, allPartsOf(t), !shardingOf(t).Directed)})})
+	s := shardingOf(t)
+	cut := newCutTally(s.Params.Parts)
+	cut.addShard(shard, allPartsOf(t), !s.Directed)
+	t.Emit(flow.Block{Kind: kindMeasure, Key: t.Block().Key, Meta: flow.JSON(measure{Cut: cut})})
 	return nil
 }
 
@@ -65,16 +68,18 @@ func (reportSharded) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	var cut float64
+	cut := newCutTally(s.Params.Parts)
 	for _, b := range t.Side(kindMeasure) {
 		m := flow.MetaOf[measure](b)
-		cut, r.Connectivity = cut+m.Cut, r.Connectivity+m.HaloCopies
+		if r.Connectivity += m.HaloCopies; m.Cut != nil {
+			cut.merge(m.Cut)
+		}
 	}
 	if n := int64(len(part)); n > 0 {
 		r.ReplicationFactor = float64(n+r.Connectivity) / float64(n)
 	}
 	f := reportOf(s.Params, r, loads)
-	if f.Partition.Cut = cut; s.Params.Method == methodHypergraph {
+	if cut.report(f.Partition); s.Params.Method == methodHypergraph {
 		f.Warnings = append(f.Warnings, "the graph exceeds --memory, so it was partitioned for a low edge cut, as by --method graph, "+
 			"which lowers connectivity-1 only indirectly (raise --memory to minimize that itself)")
 	}

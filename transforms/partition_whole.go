@@ -27,12 +27,11 @@ func (partitionWhole) Run(t *flow.Task) error {
 		return err
 	}
 	parts, report := arr.Values[int32](result.Part), reportOf(plan.Params, result.Report, loads)
-	if !plan.Exact {
-		report.Partition.Cut = 0
-		for _, b := range t.Side(kindShard) {
-			report.Partition.Cut += cutOf(shardOf(b), parts, g.Symmetric)
-		}
+	cut := newCutTally(plan.Params.Parts)
+	for _, b := range t.Side(kindShard) {
+		cut.addShard(shardOf(b), parts, g.Symmetric)
 	}
+	cut.report(report.Partition)
 	report.emit(t)
 	emitParts(t, parts, boundsOf(t))
 	t.Advance(phasePartition, 1)
@@ -92,22 +91,4 @@ func leastHalo(ctx context.Context, g partition.Graph, o partition.Options) (arr
 	}
 	result, err := partition.MinConnectivity(ctx, nets, o)
 	return result.Part, err
-}
-
-// cutOf adds up the user's weights of a shard's cut edges. Of an edge and its reverse, one counts.
-func cutOf(s Shard, parts []int32, undirected bool) (cut float64) {
-	colPtr, row, weights := arr.Int64s(s.ColPtr), arr.Values[int32](s.Row), arr.ValuesAs[float64](s.Weight)
-	for rank := range s.IDs.Len() {
-		own := parts[s.First+int64(rank)]
-		for e := colPtr[rank]; e < colPtr[rank+1]; e++ {
-			switch other := parts[row[e]]; {
-			case other == own || other > own && undirected:
-			case s.Weight == nil:
-				cut++
-			default:
-				cut += weights[e]
-			}
-		}
-	}
-	return cut
 }

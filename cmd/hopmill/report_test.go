@@ -103,4 +103,13 @@ func TestReportOfPartsInABrowser(t *testing.T) {
 	balance := page.section(t, "balance_0")
 	testutil.Equal(t, "balance", balance.rows(), [][]string{{"0", "11", "+10%"}, {"1", "10", "0%"}, {"2", "9", "-10%"}})
 	checkBars(t, balance, false, []string{blue, orange}, 10, 0, 0, 0, 0, 10)
+
+	cut := page.section(t, "cut")
+	var cells []string
+	for _, cell := range cut.all("rect")[1:] {
+		cells = append(cells, fmt.Sprintf("%s at %s,%s in %s", cell.text(), cell.attribute("x"), cell.attribute("y"), cell.attribute("opacity")))
+	}
+	testutil.Equal(t, "cells", cells, []string{
+		"0 and 2: 9 at 0,2 in 1", "0 and 2: 9 at 2,0 in 1", "0 and 1: 1 at 0,1 in 0.34", "0 and 1: 1 at 1,0 in 0.34", "1 and 2: 1 at 1,2 in 0.34", "1 and 2: 1 at 2,1 in 0.34",
+	})
 }

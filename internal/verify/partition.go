@@ -176,7 +176,30 @@ func (c *checker) checkCut(ctx context.Context) error {
 	}
 	slices.Sort(copies)
 	connectivity := int64(len(slices.Compact(copies)))
-	return c.agreeOnCut(cut, connectivity, float64(c.NumNodes))
+	return cmp.Or(c.agreeOnCut(cut, connectivity, float64(c.NumNodes)), c.checkCutMatrix())
+}
+
+// checkCutMatrix adds up the cut edges between each two rows of the matrix.
+func (c *checker) checkCutMatrix() error {
+	m := c.Partition.CutMatrix
+	if m == nil || m.PartsPerRow < 1 || len(m.Rows) != (c.Partition.Parts-1)/m.PartsPerRow+1 {
+		return c.manifestFault("its cut_matrix does not cover the %d parts", c.Partition.Parts)
+	}
+	found := make([][]float64, len(m.Rows))
+	for i := range found {
+		found[i] = make([]float64, i+1)
+	}
+	for _, e := range c.edges.sorted {
+		if from, to := int(c.parts[e.src]), int(c.parts[e.dst]); from < to || from > to && !c.job.Graph.Undirected {
+			found[max(from, to)/m.PartsPerRow][min(from, to)/m.PartsPerRow] += e.weight
+		}
+	}
+	for i, row := range found {
+		if !slices.EqualFunc(m.Rows[i], row, func(said, sum float64) bool { return math.Abs(said-sum) <= 1e-9*sum }) {
+			return c.manifestFault("row %d of cut_matrix is %v, but the input gives %v", i, m.Rows[i], row)
+		}
+	}
+	return nil
 }
 
 func (c *checker) agreeOnCut(cut float64, connectivity int64, nets float64) error {
