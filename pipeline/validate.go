@@ -86,6 +86,9 @@ func (j Job) validateOutput() error {
 	if j.Sample != nil && !isZero(j.Sample.Share) {
 		errs = append(errs, errors.New("--split, --rank, --ranks, --start-epoch and --start-batch apply to a stream (--out -); a dataset holds all batches"))
 	}
+	if j.Sample != nil && j.Sample.Epochs > transforms.MaxStoredEpochs {
+		errs = append(errs, fmt.Errorf("epochs is %d, and a dataset holds up to %d (a stream, --out -, takes more)", j.Sample.Epochs, transforms.MaxStoredEpochs))
+	}
 	for _, input := range j.inputs() {
 		if errs = append(errs, store.Check(input)); takesIn(input, j.Out) {
 			errs = append(errs, fmt.Errorf("the output %s would become part of the input %s (choose another --out)", j.Out, input))

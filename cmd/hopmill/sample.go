@@ -41,7 +41,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.Var(positive(&s.Epochs), "epochs", "times to sample the training split (default 1)")
 	f.Var(positive(&s.MaxSeeds), "max-seeds", "train on a fresh subset of this many seeds in each epoch")
 	f.BoolVar(&shuffle, "shuffle", true, "shuffle the seeds in each epoch")
-	f.StringVar((*string)(&s.Expand), "expand", "", "hop `RULE`: frontier, as PyG, or all, as DGL and PGL (default frontier)")
+	f.StringVar((*string)(&s.Expand), "expand", "", "nodes that a hop expands, as in PyG or in DGL and PGL: `frontier|all` (default frontier)")
 	f.BoolVar(&s.Replace, "replace", false, "draw with replacement")
 	f.BoolVar(&s.EdgeIDs, "edge-ids", false, "add the id of each drawn edge")
 	f.BoolVar(&s.InlineFeatures, "inline-features", false, "copy the features into each batch")
