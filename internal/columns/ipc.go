@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/arrow/memory"
-	flatbuffers "github.com/google/flatbuffers/go"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/ipcmeta"
 )
 
 // A stored set is an uncompressed Arrow IPC stream of one record with one row,
@@ -68,50 +69,58 @@ func View(data []byte) (s Set, err error) {
 			s, err = nil, fmt.Errorf("%w: %v", errDamaged, r)
 		}
 	}()
+	_, rest := message(data)
 	reader, err := ipc.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	_, rest := message(data)
-	body := newBatch(message(rest))
+	m, body := message(rest)
+	b := batch{m.Nodes, m.Buffers, body[:m.Body:m.Body]}
 	for _, field := range reader.Schema().Fields() {
-		s = append(s, Column{field.Name, array.MakeFromData(body.next(field.Type).Children()[0])})
+		s = append(s, Column{field.Name, array.MakeFromData(b.next(field.Type).Children()[0])})
 	}
 	return s, nil
 }
 
-func message(data []byte) (header, rest []byte) {
+// message returns the metadata that data starts with, and what follows it. It
+// panics at damage.
+func message(data []byte) (_ ipcmeta.Message, rest []byte) {
+	data = slices.Clip(data)
 	end := 8 + int(binary.LittleEndian.Uint32(data[4:]))
-	return data[8:end], data[end:len(data):len(data)]
-}
-
-// batch walks a record batch's field nodes and buffers, both pairs of int64.
-type batch struct{ nodes, buffers, body []byte }
-
-func newBatch(header, body []byte) *batch {
-	const headerSlot, nodesSlot, buffersSlot = 8, 6, 8 // from Arrow's Message.fbs
-	root := flatbuffers.Table{Bytes: header, Pos: flatbuffers.GetUOffsetT(header)}
-	var record flatbuffers.Table
-	root.Union(&record, flatbuffers.UOffsetT(root.Offset(headerSlot)))
-	vector := func(slot flatbuffers.VOffsetT) []byte {
-		at := flatbuffers.UOffsetT(record.Offset(slot))
-		return header[record.Vector(at):][:16*record.VectorLen(at)]
+	m, err := ipcmeta.Parse(data[8:end])
+	if err != nil {
+		panic(err)
 	}
-	return &batch{vector(nodesSlot), vector(buffersSlot), body}
+	if binary.LittleEndian.Uint32(data) != math.MaxUint32 || end%8 != 0 || m.Compressed || m.Body > int64(len(data)-end) {
+		panic("a message is not framed as it was written")
+	}
+	return m, data[end:]
 }
 
-func pop(pairs *[]byte) (a, b int) {
-	a, b = int(binary.LittleEndian.Uint64(*pairs)), int(binary.LittleEndian.Uint64((*pairs)[8:]))
-	*pairs = (*pairs)[16:]
-	return a, b
+// batch walks a record batch's field nodes and buffers.
+type batch struct {
+	nodes, buffers [][2]int64
+	body           []byte
+}
+
+func pop(pairs *[][2]int64) (a, b int) {
+	first := (*pairs)[0]
+	*pairs = (*pairs)[1:]
+	return int(first[0]), int(first[1])
 }
 
 func (b *batch) next(t arrow.DataType) arrow.ArrayData {
 	length, nulls := pop(&b.nodes)
-	buffers := make([]*memory.Buffer, len(t.Layout().Buffers))
-	for i := range buffers {
-		if offset, size := pop(&b.buffers); size > 0 {
+	layout := t.Layout().Buffers
+	buffers := make([]*memory.Buffer, len(layout))
+	for i, spec := range layout {
+		offset, size := pop(&b.buffers)
+		if size > 0 {
 			buffers[i] = memory.NewBufferBytes(b.body[offset : offset+size : offset+size])
+		}
+		absent := i == 0 && size == 0 && nulls == 0
+		if offset%8 != 0 || spec.Kind == arrow.KindFixedWidth && length > size/spec.ByteWidth || spec.Kind == arrow.KindBitmap && !absent && length > 8*size {
+			panic("a buffer does not fit its array")
 		}
 	}
 	var children []arrow.ArrayData

@@ -2,12 +2,14 @@ package table_test
 
 import (
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hopmill/hopmill/internal/testutil"
 	"github.com/hopmill/hopmill/io/table"
 )
 
@@ -17,7 +19,7 @@ type rawPage struct {
 	values                   []uint16
 }
 
-func marshal(t *testing.T, v any) []byte {
+func marshal(t testing.TB, v any) []byte {
 	data, err := thrift.Marshal(new(thrift.CompactProtocol), v)
 	if err != nil {
 		t.Fatal(err)
@@ -95,6 +97,49 @@ func TestListLayouts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := save(t, t.TempDir(), "n", rawList(t, c.levels, c.rows, c.pages))
 			check(t, path, optional("x", table.Numbers), table.Options{}, c.want)
+		})
+	}
+}
+
+// rawInts returns a file whose column x has optional int32 in the given pages, which the footer says hold rows.
+func rawInts(t *testing.T, codec format.CompressionCodec, rows int64, pages ...[]byte) []byte {
+	data := slices.Concat([]byte("PAR1"), slices.Concat(pages...))
+	chunk := format.ColumnMetaData{Type: format.Int32, Codec: codec, DataPageOffset: 4, TotalCompressedSize: int64(len(data) - 4)}
+	footer := marshal(t, &format.FileMetaData{
+		Schema: []format.SchemaElement{
+			{NumChildren: thrift.New[int32](1)}, {Name: "x", RepetitionType: thrift.New(format.Optional), Type: thrift.New(format.Int32)},
+		},
+		NumRows: rows, RowGroups: []format.RowGroup{{NumRows: rows, Columns: []format.ColumnChunk{{MetaData: chunk}}}},
+	})
+	return append(binary.LittleEndian.AppendUint32(append(data, footer...), uint32(len(footer))), "PAR1"...)
+}
+
+func TestOddPages(t *testing.T) {
+	// page has one entry, and values that expand to size bytes.
+	page := func(levels, values string, size int) []byte {
+		return append(marshal(t, &format.PageHeader{
+			Type: format.DataPageV2, CompressedPageSize: int32(len(levels + values)), UncompressedPageSize: int32(len(levels) + size),
+			DataPageHeaderV2: thrift.New(format.DataPageHeaderV2{NumValues: 1, NumRows: 1, DefinitionLevelsByteLength: int32(len(levels))}),
+		}), levels+values...)
+	}
+	const null, value, seven = "\x02\x00", "\x02\x01", "\x07\x00\x00\x00"
+	const lz4Seven, hadoop = "\x40" + seven, "\x00\x00\x00\x04\x00\x00\x00\x05"
+	for name, c := range map[string]struct {
+		data []byte
+		want string
+	}{
+		"only nulls":  {rawInts(t, format.Snappy, 2, page(null, "", 0), page(value, "\x04\x0c"+seven, 4)), "null|7"},
+		"Spark's LZ4": {rawInts(t, format.Lz4, 2, page(value, hadoop+lz4Seven, 4), page(value, lz4Seven, 4)), "7|7"},
+		"damaged LZ4": {rawInts(t, format.Lz4Raw, 1, page(value, "\xff\xff", 4)), "!damaged"},
+		"LZO":         {rawInts(t, format.LZO, 1, page(value, seven, 4)), "!the codec LZO is not supported"},
+		"huge size":   {rawInts(t, format.Zstd, 1, page(value, seven, 2e9)), "!does not expand"},
+		"huge run":    {rawInts(t, format.Uncompressed, 1, page("\xfe\xff\xff\xff\x0f\x01", seven, 4)), "!more values than its header"},
+		"high level":  {rawInts(t, format.Uncompressed, 1, page("\x02\x05", seven, 4)), "!levels that its column cannot have"},
+		"huge footer": {[]byte("PAR1\x29\xfc\xff\xff\xff\xff\x07\x00\x08\x00\x00\x00PAR1"), "!damaged"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := save(t, t.TempDir(), "n", c.data)
+			testutil.AllocatesAtMost(t, 64<<20, func() { check(t, path, optional("x", table.Integer), table.Options{}, c.want) })
 		})
 	}
 }

@@ -1,0 +1,16 @@
+package testutil
+
+import "runtime/metrics"
+
+// AllocatesAtMost fails if the process allocates more than the given bytes while fn runs.
+func AllocatesAtMost(t T, bytes uint64, fn func()) {
+	t.Helper()
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	before := sample[0].Value.Uint64()
+	fn()
+	metrics.Read(sample)
+	if taken := sample[0].Value.Uint64() - before; taken > bytes {
+		t.Fatalf("%d bytes were allocated, more than %d", taken, bytes)
+	}
+}
