@@ -54,29 +54,39 @@ func readAnyway(t *testing.T, path string, column table.Column) {
 	})
 }
 
-// fuzzColumns reads one column as every kind, and passes over what would be read as text.
+// addKinds adds a file once for each kind that its column can be read as.
+func addKinds(f *testing.F, data []byte, column uint8) {
+	path := save(f, f.TempDir(), "e", data)
+	for how := range uint8(2 * (table.Texts + 1)) {
+		if _, err := table.Open(f.Context(), path, []table.Column{fuzzedColumn(column, how)}, table.Options{}); err == nil && how%2 == column%2 {
+			f.Add(data, column, how)
+		}
+	}
+}
+
+func fuzzedColumn(column, how uint8) table.Column {
+	c := table.Column{Select: strconv.Itoa(1 + int(column%8)), Kind: table.Kind(how/2) % (table.Texts + 1)}
+	c.Optional = how%2 == 1 && c.Kind != table.ID && c.Kind != table.Time
+	c.Exact = c.Kind == table.Number && !c.Optional
+	return c
+}
+
+// fuzzColumns passes over what would be read as text.
 func fuzzColumns(f *testing.F, magic func([]byte) bool) {
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
+	f.Fuzz(func(t *testing.T, data []byte, column, how uint8) {
 		if !magic(data) {
 			return
 		}
 		path := save(t, dir, "e", data)
-		testutil.AllocatesAtMost(t, 256<<20, func() {
-			for kind := table.ID; kind <= table.Texts; kind++ {
-				c := table.Column{Select: strconv.Itoa(1 + int(choice/2)), Kind: kind}
-				c.Optional = choice%2 == 1 && kind != table.ID && kind != table.Time
-				c.Exact = kind == table.Number && !c.Optional
-				readAnyway(t, path, c)
-			}
-		})
+		testutil.AllocatesAtMost(t, 256<<20, func() { readAnyway(t, path, fuzzedColumn(column, how)) })
 	})
 }
 
 func FuzzParquet(f *testing.F) {
 	rows, _, _ := spoiledRows(rand.New(rand.NewPCG(1, 2)), 6, 0.1)
 	for i, codec := range []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Lz4Raw, &parquet.Zstd, &parquet.Gzip, &parquet.Brotli, &parquet.Uncompressed} {
-		f.Add(unchecked(f, parquetOf(f, rows, parquet.Compression(codec), parquet.DataPageVersion(1+i%2))), uint8(2*i))
+		addKinds(f, unchecked(f, parquetOf(f, rows, parquet.Compression(codec), parquet.DataPageVersion(1+i%2))), uint8(i))
 	}
 	text, decimal := parquet.String(), parquet.Decimal(1, 38, parquet.FixedLenByteArrayType(16))
 	for _, data := range [][]byte{
@@ -89,7 +99,7 @@ func FuzzParquet(f *testing.F) {
 		parquetColumn(f, parquet.Timestamp(parquet.Millisecond), int64(5)),
 		parquetColumn(f, parquet.UUID(), bigEndian("7")),
 	} {
-		f.Add(unchecked(f, data), uint8(1))
+		addKinds(f, unchecked(f, data), 0)
 	}
 	fuzzColumns(f, func(data []byte) bool { return bytes.HasPrefix(data, []byte("PAR1")) })
 }
@@ -116,11 +126,12 @@ func unchecked(t testing.TB, data []byte) []byte {
 }
 
 func FuzzArrow(f *testing.F) {
-	for i, c := range arrowCases(f) {
+	for _, c := range arrowCases(f) {
 		records := slices.Concat(batchOf(c.values), batchOf(c.values))
-		if f.Add(streamOf(f, records), uint8(i%2)); c.values.DataType().ID() == arrow.DICTIONARY {
-			f.Add(featherOf(f, records, ipc.WithLZ4()), uint8(0))
-			f.Add(featherOf(f, records, ipc.WithZstd()), uint8(1))
+		how := uint8(2 * c.columns[0].Kind)
+		if f.Add(streamOf(f, records), uint8(0), how+1); c.values.DataType().ID() == arrow.DICTIONARY {
+			f.Add(featherOf(f, records, ipc.WithLZ4()), uint8(0), how)
+			f.Add(featherOf(f, records, ipc.WithZstd()), uint8(0), how)
 		}
 	}
 	fuzzColumns(f, func(data []byte) bool {

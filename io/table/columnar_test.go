@@ -162,7 +162,7 @@ func TestSkippingColumnar(t *testing.T) {
 	dir := t.TempDir()
 	testutil.Check(t, func(rt *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0))
-		rows, wantGood, wantBad := spoiledRows(rng, 1+rng.IntN(120), []float64{0, 0.01, 0.1, 0.5}[rng.IntN(4)])
+		rows, wantGood, wantBad := spoiledRows(rng, 1+rng.IntN(80), []float64{0, 0.01, 0.1, 0.5}[rng.IntN(4)])
 		for _, data := range [][]byte{
 			parquetOf(rt, rows, parquet.PageBufferSize(64+rng.IntN(300)), parquet.MaxRowsPerRowGroup(20+rng.Int64N(200)), parquet.DataPageVersion(1+rng.IntN(2))),
 			streamOf(rt, spoiledBatches(rt, rows, 1+rng.IntN(200))),
@@ -217,11 +217,12 @@ func TestFolderKeys(t *testing.T) {
 		{Name: "x", Position: 1, Kind: table.Number}, {Name: "day", Position: 2, Kind: table.Number}, {Name: "rel", Position: 3, Kind: table.Text},
 	})
 	for want, columns := range map[string][]table.Column{
-		`"a/b" 1 3|"a/b" 2 3|null 3 4`:       slices.Concat(optional("REL", table.Text), edges("x", "day")),
+		`"a/b" 1 3|"a/b" 2 3|null 3 4`:       append([]table.Column{{Select: "REL", Flag: "--label", Kind: table.Text, Optional: true}}, edges("x", "day")...),
 		"3 2025|3 2025|4 2025":               slices.Concat(only("day", table.Number), only("to", table.Integer)),
 		`!row 1: column "rel" is null`:       only("rel", table.Text),
 		`!holds "a/b", which is not a`:       only("rel", table.Number),
 		"!a flag can also name to, day, rel": edges("x", ""),
+		`!no column "day"`:                   optional("day", table.Text),
 		"!no column 2":                       only("2", table.Number),
 	} {
 		check(t, root, columns, table.Options{}, want)

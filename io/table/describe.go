@@ -36,7 +36,8 @@ type description struct {
 // first that has a header, or else none. chosen holds, for each of columns, the
 // index of its field. The header is found as [Open] finds it. In text, kinds are
 // told from the first rows. In Parquet and Arrow, the keys of folders such as
-// rel=buys follow the file's own columns, if they lie below pattern.
+// rel=buys follow the file's own columns, if they lie below pattern. A
+// [Column] with a Flag can select them.
 func Describe(ctx context.Context, pattern string, columns []Column, opts Options) (fields []Field, chosen []int, err error) {
 	if err := errors.Join(opts.Validate(), validateColumns(columns)); err != nil {
 		return nil, nil, err
