@@ -16,9 +16,10 @@ import (
 const (
 	messageType, messageHeader, messageBody                 = 1, 2, 3
 	schemaFields, schemaMetadata                            = 1, 2
-	fieldName, fieldChildren, fieldMetadata                 = 0, 5, 6
+	fieldName, fieldType, fieldDictionary                   = 0, 2, 4
+	fieldChildren, fieldMetadata                            = 5, 6
 	batchRows, batchNodes, batchBuffers, batchCodec, counts = 0, 1, 2, 3, 4
-	dictionaryBatch                                         = 1
+	dictionaryID, dictionaryBatch                           = 0, 1
 	footerSchema, footerDictionaries, footerBatches         = 1, 2, 3
 )
 
@@ -26,6 +27,9 @@ const (
 const mostExpansion = 1 << 15
 
 var errBeyond = errors.New("a message claims more than it holds")
+
+// records stands where a dictionary's id would, for the arrays of record batches.
+const records = math.MinInt64
 
 // A Message is the metadata of a schema, a dictionary or a record batch.
 type Message struct {
@@ -35,6 +39,10 @@ type Message struct {
 	// Nodes holds each array's length and nulls, and Buffers each buffer's offset and size.
 	Nodes, Buffers [][2]int64
 	Compressed     bool
+
+	owner  int64         // the id of a dictionary, or else records
+	counts int           // of view arrays whose buffers a batch counts
+	views  map[int64]int // of a schema: the view arrays of each owner
 }
 
 // recovered turns a read beyond the metadata into an error.
@@ -54,19 +62,23 @@ func Parse(meta []byte) (m Message, err error) {
 	case m.Body < 0:
 		return m, errBeyond
 	case m.Type == ipc.MessageSchema:
-		return m, checkSchema(header)
+		m.views, err = checkSchema(header)
 	case m.Type == ipc.MessageDictionaryBatch:
-		return m, m.readBatch(header.child(dictionaryBatch))
+		m.owner = header.integer(dictionaryID)
+		err = m.readBatch(header.child(dictionaryBatch))
 	case m.Type == ipc.MessageRecordBatch:
-		return m, m.readBatch(header)
+		m.owner = records
+		err = m.readBatch(header)
 	default:
 		return m, fmt.Errorf("a message of type %v is no part of a table", m.Type)
 	}
+	return m, err
 }
 
 func (m *Message) readBatch(batch table) error {
 	m.Rows, m.Compressed = batch.integer(batchRows), batch.Offset(slot(batchCodec)) != 0
 	m.Nodes, m.Buffers = pairs(batch.vector(batchNodes, 16)), pairs(batch.vector(batchBuffers, 16))
+	m.counts = len(batch.vector(counts, 8)) / 8
 	ok := m.Rows >= 0
 	for _, node := range m.Nodes {
 		ok = ok && node[0] >= 0 && node[1] <= node[0]
@@ -91,31 +103,23 @@ func pairs(data []byte) [][2]int64 {
 	return all
 }
 
-// CheckBody refuses buffers that would take more memory than body can stand for.
-func (m Message) CheckBody(body []byte) error {
-	var stored, expanded int64
+// Check refuses a batch that does not fit the schema, or claims more than its
+// body can stand for. It returns the bytes of the buffers once they are expanded.
+func (m Message) Check(schema Message, body []byte) (expanded int64, err error) {
+	var stored int64
 	for _, b := range m.Buffers {
 		size := b[1]
 		if m.Compressed && size >= 8 {
 			claimed := int64(binary.LittleEndian.Uint64(body[b[0]:]))
 			if claimed < -1 || claimed > mostExpansion*size {
-				return errBeyond
+				return 0, errBeyond
 			}
 			size = max(size, claimed)
 		}
 		stored, expanded = stored+b[1], expanded+size
 	}
-	longest := int64(math.MaxInt64)
-	if m.Type == ipc.MessageDictionaryBatch { // Arrow joins its parts, and sizes the whole by their lengths
-		longest = 8*expanded + 1
+	if m.Type == ipc.MessageSchema || stored > m.Body || m.counts < schema.views[m.owner] {
+		return 0, errBeyond
 	}
-	for _, node := range m.Nodes {
-		if node[0] > longest {
-			return errBeyond
-		}
-	}
-	if stored > m.Body {
-		return errBeyond
-	}
-	return nil
+	return expanded, nil
 }

@@ -7,36 +7,50 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
-const maxDepth = 64
+const (
+	maxDepth               = 64
+	binaryView, stringView = 23, 24 // in the union Type
+)
 
-// A budget bounds the memory of a schema, whose parts may be shared, or even contain themselves.
-type budget int
+// A schemaWalk bounds the memory of a schema, whose parts may be shared, or even contain themselves.
+type schemaWalk struct {
+	budget int
+	views  map[int64]int
+}
 
-func checkSchema(schema table) error {
-	b := budget(16 * len(schema.Bytes))
-	if !b.metadata(schema, schemaMetadata) || !b.fields(schema, schemaFields, 0) {
-		return errBeyond
+func checkSchema(schema table) (views map[int64]int, err error) {
+	w := schemaWalk{16 * len(schema.Bytes), map[int64]int{}}
+	if !w.metadata(schema, schemaMetadata) || !w.fields(schema, schemaFields, records, 0) {
+		return nil, errBeyond
 	}
-	return nil
+	return w.views, nil
 }
 
-func (b *budget) spend(bytes int) bool {
-	*b -= budget(32 + bytes)
-	return *b >= 0
+func (w *schemaWalk) spend(bytes int) bool {
+	w.budget -= 32 + bytes
+	return w.budget >= 0
 }
 
-func (b *budget) fields(parent table, field, depth int) bool {
+func (w *schemaWalk) fields(parent table, field int, outer int64, depth int) bool {
 	for f := range parent.children(field) {
-		if depth > maxDepth || !b.spend(len(f.vector(fieldName, 1))) || !b.metadata(f, fieldMetadata) || !b.fields(f, fieldChildren, depth+1) {
+		owner := outer
+		if f.Offset(slot(fieldDictionary)) != 0 {
+			owner = f.child(fieldDictionary).integer(dictionaryID)
+			delete(w.views, owner) // fields may share a dictionary
+		}
+		if t := f.GetByteSlot(slot(fieldType), 0); t == binaryView || t == stringView {
+			w.views[owner]++
+		}
+		if depth > maxDepth || !w.spend(len(f.vector(fieldName, 1))) || !w.metadata(f, fieldMetadata) || !w.fields(f, fieldChildren, owner, depth+1) {
 			return false
 		}
 	}
 	return true
 }
 
-func (b *budget) metadata(parent table, field int) bool {
+func (w *schemaWalk) metadata(parent table, field int) bool {
 	for pair := range parent.children(field) {
-		if !b.spend(len(pair.vector(0, 1)) + len(pair.vector(1, 1))) {
+		if !w.spend(len(pair.vector(0, 1)) + len(pair.vector(1, 1))) {
 			return false
 		}
 	}
@@ -49,7 +63,7 @@ type Footer struct {
 	Dictionaries, Batches []int64
 }
 
-// ParseFooter reads a footer, and checks the counts in its schema.
+// ParseFooter reads a footer. Its schema is yet to be checked by [Parse].
 func ParseFooter(data []byte) (f Footer, err error) {
 	defer recovered(&err)
 	footer := root(data)
@@ -60,9 +74,7 @@ func ParseFooter(data []byte) (f Footer, err error) {
 	b.PrependUOffsetTSlot(messageHeader, schema, 0)
 	b.PrependByteSlot(messageType, byte(ipc.MessageSchema), 0)
 	b.Finish(b.EndObject())
-	f = Footer{b.FinishedBytes(), offsets(footer, footerDictionaries), offsets(footer, footerBatches)}
-	_, err = Parse(f.Schema)
-	return f, err
+	return Footer{b.FinishedBytes(), offsets(footer, footerDictionaries), offsets(footer, footerBatches)}, nil
 }
 
 func offsets(footer table, field int) (all []int64) {

@@ -59,7 +59,7 @@ func (f *arrowFile) addBatch(m arrowMessage) error {
 
 // walk follows a stream, which has no footer, to its end.
 func (f *arrowFile) walk(messages *arrowMessages) error {
-	for offset := messages.afterSchema; ; {
+	for offset := messages.schema.body + messages.schema.Body; ; {
 		if f.unclosed = offset == messages.file.Size(); f.unclosed {
 			return nil
 		}

@@ -31,13 +31,36 @@ var errStreamEnd = errors.New("the stream ends early")
 
 // arrowMessages hands chosen messages to Arrow's reader, once they have been checked.
 type arrowMessages struct {
-	file        *io.SectionReader
-	footer      *ipcmeta.Footer // nil in a stream
-	schema      []byte
-	afterSchema int64
+	file    *io.SectionReader
+	footer  *ipcmeta.Footer // nil in a stream
+	schema  arrowMessage
+	started bool // the schema has been handed over
 
 	unread []int64
 	body   []byte
+	limit  cappedAllocator
+	words  int64 // bytes of the dictionaries so far
+}
+
+// A cappedAllocator panics above its size. Arrow's reader takes that of a buffer
+// from beyond a message's list of them, if the list is too short.
+type cappedAllocator struct {
+	*memory.GoAllocator
+	size int64
+}
+
+func (c *cappedAllocator) Allocate(size int) []byte {
+	const rounding = 128
+	if int64(size) > c.size+rounding {
+		panic("a buffer is larger than its message")
+	}
+	return c.GoAllocator.Allocate(size)
+}
+
+func (c *cappedAllocator) Reallocate(size int, b []byte) []byte {
+	grown := c.Allocate(size)
+	copy(grown, b)
+	return grown
 }
 
 type arrowMessage struct {
@@ -47,7 +70,7 @@ type arrowMessage struct {
 }
 
 func newArrowMessages(file *io.SectionReader) (*arrowMessages, error) {
-	a := &arrowMessages{file: file}
+	a := &arrowMessages{file: file, limit: cappedAllocator{GoAllocator: memory.NewGoAllocator()}}
 	head, err := a.read(nil, 0, int64(len(arrowMagic)))
 	if err != nil {
 		return nil, err
@@ -55,8 +78,7 @@ func newArrowMessages(file *io.SectionReader) (*arrowMessages, error) {
 	if string(head) == arrowMagic {
 		return a, a.readFooter()
 	}
-	m, err := a.at(0)
-	a.schema, a.afterSchema = m.meta, m.body+m.Body
+	a.schema, err = a.at(0)
 	return a, err
 }
 
@@ -84,7 +106,11 @@ func (a *arrowMessages) readFooter() error {
 		return err
 	}
 	footer, err := ipcmeta.ParseFooter(data)
-	a.footer, a.schema = &footer, footer.Schema
+	if err != nil {
+		return err
+	}
+	a.footer, a.schema.meta = &footer, footer.Schema
+	a.schema.Message, err = ipcmeta.Parse(footer.Schema)
 	return err
 }
 
@@ -111,7 +137,7 @@ func (a *arrowMessages) at(offset int64) (m arrowMessage, err error) {
 // reader returns Arrow's reader of the messages at the given offsets.
 func (a *arrowMessages) reader(offsets []int64) (*ipc.Reader, error) {
 	a.unread = offsets
-	r, err := ipc.NewReaderFromMessageReader(a)
+	r, err := ipc.NewReaderFromMessageReader(a, ipc.WithAllocator(&a.limit))
 	if err != nil {
 		return nil, unsupportedError(fmt.Sprintf("the Arrow file is damaged, or has a type that is not supported, such as a decimal of under 128 bits or an integer of 128; "+
 			"cast or drop that column, or save the table as Parquet (%v)", err))
@@ -121,9 +147,9 @@ func (a *arrowMessages) reader(offsets []int64) (*ipc.Reader, error) {
 
 // Message returns the schema, and then each unread message.
 func (a *arrowMessages) Message() (*ipc.Message, error) {
-	if schema := a.schema; schema != nil {
-		a.schema = nil
-		return ipc.NewMessage(memory.NewBufferBytes(schema), memory.NewBufferBytes(nil)), nil
+	if !a.started {
+		a.started = true
+		return ipc.NewMessage(memory.NewBufferBytes(a.schema.meta), memory.NewBufferBytes(nil)), nil
 	} else if len(a.unread) == 0 {
 		return nil, errStreamEnd
 	}
@@ -134,11 +160,12 @@ func (a *arrowMessages) Message() (*ipc.Message, error) {
 	if a.body, err = a.read(a.body, m.body, m.Body); err != nil { // Arrow copies what it needs
 		return nil, err
 	}
-	if err := m.CheckBody(a.body); err != nil {
+	size, err := m.Check(a.schema.Message, a.body)
+	if err != nil {
 		return nil, err
 	}
-	if m.Type == ipc.MessageSchema {
-		return nil, errors.New("it has a second schema")
+	if a.limit.size = a.words + size; m.Type == ipc.MessageDictionaryBatch { // Arrow joins a dictionary's parts
+		a.words += size
 	}
 	a.unread = a.unread[1:]
 	return ipc.NewMessage(memory.NewBufferBytes(m.meta), memory.NewBufferBytes(a.body)), nil

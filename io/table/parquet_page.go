@@ -223,7 +223,7 @@ func (r *parquetPages) readLevels(p *page, n int, repetitions, definitions []byt
 }
 
 func (r *parquetPages) readValues(p *page, e format.Encoding, data []byte, n int) (err error) {
-	if e != format.RLEDictionary && e != format.PlainDictionary {
+	if e != format.RLEDictionary && e != format.PlainDictionary { //nolint:staticcheck // files still have it
 		p.storedValues, err = r.values.decode(r.shape.valueType, e, data, n)
 		return err
 	}
