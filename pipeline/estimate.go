@@ -48,7 +48,7 @@ func (j Job) guess(ctx context.Context) (guess, error) {
 	}
 	g := guess{Graph: new(estimate.Graph), typed: j.typed()}
 	for _, t := range j.edgeTables() {
-		in, err := inputs.Edges{Src: t.Src, Dst: t.Dst, Text: t.Text}.Open(ctx, t.Path)
+		in, err := inputs.Edges{Src: t.Src, Dst: t.Dst, Text: t.Text, Skip: j.SkipBadRows}.Open(ctx, t.Path)
 		if err != nil {
 			return g, err
 		}
@@ -180,7 +180,7 @@ func rowsOf(ctx context.Context, path string, text table.Options) (float64, erro
 	var rows, read, all int64
 	for _, split := range opened.Splits {
 		if all += split.Bytes; err == nil {
-			err = split.Read(ctx, func(c table.Chunk) error {
+			err = split.ReadSkipping(ctx, func(c table.Chunk) error {
 				if rows, read = rows+int64(c.Len()), read+c.Bytes; rows > 1<<20 {
 					return errCounted
 				}

@@ -73,13 +73,6 @@ type Job struct {
 	fingerprint string // set by Run
 }
 
-// readEnv is for the transforms that read the job's input.
-func (j Job) readEnv() transforms.Env {
-	env := j.env()
-	env.SkipBadRows = j.SkipBadRows
-	return env
-}
-
 // graphTables writes what a trainer looks up by node index and by edge id.
 func (j Job) graphTables(s beam.Scope, g transforms.Graph) []transforms.Receipts {
 	tables := []transforms.Receipts{transforms.WriteNodes(s, g)}
@@ -100,7 +93,7 @@ func (j Job) seedTables(s beam.Scope, g transforms.Graph) []transforms.Receipts 
 // graph returns the job's graph, and the seeds of its seed tables if it has any.
 func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
 	if j.Graph != "" {
-		g = transforms.ReadGraph(s, j.readEnv(), j.Graph)
+		g = transforms.ReadGraph(s, j.env(), j.Graph)
 	} else {
 		g = j.buildGraph(s)
 	}

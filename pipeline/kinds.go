@@ -61,6 +61,9 @@ func (j Job) build(s beam.Scope) (names []string) {
 	for _, receipts := range tables {
 		names = append(names, receipts.Table())
 	}
+	if j.SkipBadRows {
+		names = append(names, "rejected")
+	}
 	return names
 }
 

@@ -83,7 +83,7 @@ func (j Job) hypergraph(s beam.Scope) transforms.Hypergraph {
 		p.Net, p.Vertex = pins.Net, pins.Vertex
 	}
 	if j.Nodes != "" {
-		p.Nodes = new(transforms.ReadNodes(s, j.readEnv(), j.Nodes, j.NodeParams))
+		p.Nodes = new(transforms.ReadNodes(s, j.env(), j.Nodes, j.NodeParams))
 	}
-	return transforms.ReadHypergraph(s, j.readEnv(), j.Edges, p)
+	return transforms.ReadHypergraph(s, j.env(), j.Edges, p)
 }

@@ -105,5 +105,7 @@ func Stream(ctx context.Context, j Job, w io.Writer, warn func(string)) error {
 }
 
 func (j Job) env() transforms.Env {
-	return transforms.Env{WorkDir: j.workDir(), Memory: j.Memory, Shards: j.Shards, Overwrite: j.Overwrite, Resume: j.fingerprint != ""}
+	return transforms.Env{
+		WorkDir: j.workDir(), Memory: j.Memory, Shards: j.Shards, SkipBadRows: j.SkipBadRows, Overwrite: j.Overwrite, Resume: j.fingerprint != "",
+	}
 }

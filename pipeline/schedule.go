@@ -39,6 +39,6 @@ func (j Job) validateRoute() error {
 }
 
 func (j Job) routeTables(s beam.Scope) []transforms.Receipts {
-	requests := transforms.ReadEdges(s, j.readEnv(), j.Edges, j.EdgeParams)
+	requests := transforms.ReadEdges(s, j.env(), j.Edges, j.EdgeParams)
 	return []transforms.Receipts{transforms.WriteRoutes(s, transforms.RouteRequests(s, requests, *j.Route))}
 }

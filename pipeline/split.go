@@ -24,6 +24,6 @@ func (j Job) validateSplit() error {
 
 func (j Job) splitTables(s beam.Scope) []transforms.Receipts {
 	j.EdgeParams.ExactWeights = j.EdgeParams.Weight != ""
-	splits := transforms.SplitEdges(s, transforms.ReadEdges(s, j.readEnv(), j.Edges, j.EdgeParams), *j.Split)
+	splits := transforms.SplitEdges(s, transforms.ReadEdges(s, j.env(), j.Edges, j.EdgeParams), *j.Split)
 	return []transforms.Receipts{transforms.WriteSplits(s, splits)}
 }

@@ -64,14 +64,14 @@ func (j Job) buildGraph(s beam.Scope) transforms.Graph {
 	)
 	for _, t := range j.nodeTables() {
 		t.Filled = j.AnnotateParams.Fill != ""
-		nodes = append(nodes, transforms.ReadNodes(s, j.readEnv(), t.Path, t.NodeParams))
+		nodes = append(nodes, transforms.ReadNodes(s, j.env(), t.Path, t.NodeParams))
 	}
 	if nodes != nil {
 		j.GraphParams.Nodes = new(transforms.MergeNodes(nodes[0], nodes[1:]...))
 	}
 	for _, t := range j.edgeTables() {
 		t.Filled = j.AnnotateParams.Fill != ""
-		edges = append(edges, transforms.ReadEdges(s, j.readEnv(), t.Path, t.EdgeParams))
+		edges = append(edges, transforms.ReadEdges(s, j.env(), t.Path, t.EdgeParams))
 	}
 	return transforms.BuildGraph(s, transforms.MergeEdges(edges[0], edges[1:]...), j.GraphParams)
 }

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// repeatable are the flags whose values add up.
-var repeatable = []string{"seeds", "features", "edge-features", "relation-fanout", "beam"}
+// repeatable reports whether a flag's values add up.
+func repeatable(f *pflag.Flag) bool {
+	return f.Value.Type() == new(seedTables).Type() || slices.Contains([]string{"features", "edge-features", "relation-fanout", "beam"}, f.Name)
+}
 
 // strict makes commands refuse what would otherwise be dropped in silence: a
 // flag's earlier value, and an empty one, as an unset shell variable gives.
@@ -34,7 +36,7 @@ func (v strictValue) Set(text string) error {
 	switch {
 	case text == "":
 		return errors.New("it is empty")
-	case v.flag.Changed && v.Type() != "bool" && !slices.Contains(repeatable, v.flag.Name):
+	case v.flag.Changed && v.Type() != "bool" && !repeatable(v.flag):
 		return errors.New("it is given twice (a folder or a glob names several files, and commas separate a list)")
 	}
 	return v.Value.Set(text)
