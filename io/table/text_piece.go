@@ -95,14 +95,14 @@ func (p *piece) take(t token) {
 		p.reject(int(line), emptyRow)
 	}
 	p.empty = p.empty[:0]
-	switch {
-	case t == cellRecord:
+	switch t {
+	case cellRecord:
 		if problem := p.addRow(sc.cells); problem != "" {
 			p.reject(sc.line, problem)
 		}
-	case t == commentLine:
+	case commentLine:
 		p.reject(sc.line, "the row starts with the error "+quote(string(p.comments.cells[0]))+" of a spreadsheet")
-	case t == strayText:
+	case strayText:
 		p.reject(sc.line, tokenProblems[t])
 	default:
 		p.fault = tokenProblems[t]

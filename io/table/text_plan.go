@@ -119,11 +119,12 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 		if f.Kind == Time && r.delimiter == blanks && cutStamp(data, f.Index) {
 			return nil, fmt.Errorf("line %d: the time in %s is cut at a space (write a T between date and time, or use another delimiter)", data[0].line, f)
 		}
-		if (f.Kind == Number || f.Kind == Time) && hasDecimalCommas(data, f.Index) {
+		switch numbers := f.Kind == Number || f.Kind == Time; {
+		case numbers && hasDecimalCommas(data, f.Index):
 			layout.DecimalCommas = append(layout.DecimalCommas, i)
-		} else if f.Kind == Number || f.Kind == Time {
+		case numbers:
 			d.doubtPoints(r.delimiter, data, f)
-		} else if f.Kind == ID {
+		case f.Kind == ID:
 			layout.sampled[i] = sampleIDs(data, f, layout)
 			d.doubtIDs(data, f, &layout.sampled[i])
 		}
