@@ -181,3 +181,12 @@ func TestStatsTellHowTablesAreRead(t *testing.T) {
 	_, err := pipeline.Stats(t.Context(), pipeline.Job{Edges: j.Edges, Forest: new(transforms.ForestParams)})
 	testutil.ErrorContains(t, err, "only a job that samples or prepares")
 }
+
+func TestStatsCountRejectedRows(t *testing.T) {
+	dir := t.TempDir()
+	testutil.WriteFiles(t, dir, map[string]string{"edges.csv": "src,dst\n1,2\n2,\n2,3\n3,1\n,4\n", "seeds.csv": "id\n1\n9\n"})
+	j := pipeline.Job{Edges: filepath.Join(dir, "edges.csv"), SkipBadRows: true}
+	j.Seeds.Tables = []transforms.SeedTable{{Path: filepath.Join(dir, "seeds.csv")}}
+	s := statsOf(t, j)
+	testutil.Equal(t, "rows used, rows rejected and seeds", []int64{s.Rows, s.RejectedRows, s.Seeds}, []int64{3, 3, 1})
+}

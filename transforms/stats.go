@@ -74,6 +74,9 @@ func (g gatherStats) Run(t *flow.Task) error {
 		NodeTypes: []TypeStats{}, Relations: append([]dataset.Relation{}, schema.Relations...),
 		Seeds: seeds.Seeds, SeedsWithoutInEdges: seeds.Bare, Batch: batchStatsOf(t),
 	}
+	for _, rows := range m.InputRows {
+		s.RejectedRows += rows.Rejected
+	}
 	var built GraphParams
 	if err := json.Unmarshal(m.Job["graph"], &built); err != nil {
 		return err

@@ -7,10 +7,11 @@ import "github.com/hopmill/hopmill/io/dataset"
 type Stats struct {
 	// Inputs are the edge tables and then the node tables, or else the prepared graph.
 	Inputs []InputStats `json:"inputs"`
-	// Rows counts the rows of edges that were used.
-	Rows  int64 `json:"rows"`
-	Nodes int64 `json:"nodes"`
-	Edges int64 `json:"edges"`
+	// Rows counts the rows of edges that were used, and RejectedRows the bad rows of all tables that [Env].SkipBadRows set aside.
+	Rows         int64 `json:"rows"`
+	RejectedRows int64 `json:"rejected_rows"`
+	Nodes        int64 `json:"nodes"`
+	Edges        int64 `json:"edges"`
 	// IDType is "int64", "uint64" or "string", or empty if the graph has NodeTypes.
 	IDType string `json:"id_type"`
 	// Undirected says that the graph has each row's reverse too.

@@ -84,6 +84,9 @@ func countLines(s transforms.Stats) []string {
 		edges += ", from " + count(s.Rows, "row", "rows")
 	}
 	lines := []string{"nodes\t" + nodes, "edges\t" + edges}
+	if s.RejectedRows > 0 {
+		lines = append(lines, "rejected\t"+count(s.RejectedRows, "bad row", "bad rows"))
+	}
 	if len(s.Relations) > 0 {
 		lines = append(lines, "relations\t"+relationsText(s.Relations))
 	}
