@@ -61,6 +61,6 @@ echo "== With the reader from the wheel"
 read_with wheel dist/*.whl
 
 echo "== With the reader from a git URL"
-read_with git "hopmill @ git+file://$checkout@$commit#subdirectory=python"
+read_with git "git+file://$checkout@$commit#subdirectory=python"
 
 echo "All ways of installing work."
