@@ -23,7 +23,7 @@ func writeInputs(t *testing.T) {
 	table := func(name, header string, rows int, row func(i int) []any) {
 		var text strings.Builder
 		for i := range rows {
-			text.WriteString(fmt.Sprintln(row(i)...))
+			fmt.Fprintln(&text, row(i)...)
 		}
 		files[name] = strings.ReplaceAll(header+"\n"+text.String(), " ", ",")
 	}
