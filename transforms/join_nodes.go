@@ -60,7 +60,8 @@ func (j joinNodes) Run(t *flow.Task) error {
 	if e.NodeFeatures != nil && missing > 0 {
 		if j.Params.MissingNodes != "fill" {
 			id := ids.Format(known, slices.Index(cells, nodeCells{}))
-			return fmt.Errorf("node %q has edges but no row in %s, and so no features (--missing-nodes fill fills them in)%s", id, nodeTableOf(j.Rule.Type), orRejected(j.Skip))
+			return fmt.Errorf("node %q has edges but no row in %s, and so no features (--missing-nodes fill fills them in)%s%s",
+				id, nodeTableOf(j.Rule.Type), orRejected(j.Skip), ids.Respelled(id))
 		}
 		counted(t, map[string]int64{"nodes_without_rows": missing})
 	}

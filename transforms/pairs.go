@@ -175,5 +175,6 @@ func unknownEnd(p plan, b flow.Block, at int) string {
 	if types := arr.Values[int32](b.Get("node_type")); types != nil {
 		name = p.Spaces[types[at]].Type
 	}
-	return fmt.Sprintf("%s %q is not in the graph", cmp.Or(name, soleType), ids.Format(b.Get("id"), at))
+	id := ids.Format(b.Get("id"), at)
+	return fmt.Sprintf("%s %q is not in the graph%s", cmp.Or(name, soleType), id, ids.Respelled(id))
 }

@@ -137,8 +137,9 @@ func (a assignGroups) Run(t *flow.Task) error {
 		}
 	}
 	if at := slices.Index(groups, -1); at >= 0 {
-		return fmt.Errorf("%s: node %q has no %s (run hopmill %s on this graph, with the same --nodes)%s",
-			from.path, ids.Format(known, at), from.usual[0], from.command, orRejected(a.Skip))
+		id := ids.Format(known, at)
+		return fmt.Errorf("%s: node %q has no %s (run hopmill %s on this graph, with the same --nodes)%s%s",
+			from.path, id, from.usual[0], from.command, orRejected(a.Skip), ids.Respelled(id))
 	}
 	if len(groups) > 0 {
 		t.Emit(tallyOf(flow.Block{Key: nodes.Key, Columns: columns.Of("id", arr.Of(groups))}, 0))

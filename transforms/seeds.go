@@ -222,7 +222,8 @@ func (l listSeeds) Run(t *flow.Task) error {
 		case index == unknownID && isPart:
 			others++
 		case index == unknownID:
-			if err := bad.reject(rows[i], fmt.Sprintf("seed %q is not in the graph (a node without edges needs a row in --nodes)", ids.Format(b.Get("id"), i))); err != nil {
+			id := ids.Format(b.Get("id"), i)
+			if err := bad.reject(rows[i], fmt.Sprintf("seed %q is not in the graph (a node without edges needs a row in --nodes)%s", id, ids.Respelled(id))); err != nil {
 				return err
 			}
 		case index == repeatedID:

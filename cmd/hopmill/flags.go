@@ -18,7 +18,7 @@ import (
 // addInputFlags adds the flags that say which graph a command works on.
 func addInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f := cmd.Flags()
-	f.StringVar(&j.Edges, "edges", "", "edge table in Parquet or delimited text: a file, folder or glob;\n"+
+	f.StringVar(&j.Edges, "edges", "", "edge table in Parquet, Arrow IPC or delimited text: a file, folder or glob;\n"+
 		"or a .graph, .mtx, .gr, .col or .egr file (`PATH`)")
 	f.StringVar(&j.Nodes, "nodes", "", "node table, for features, labels, splits and nodes without edges (`PATH`)")
 	f.StringVar(&j.Graph, "graph", "", "graph that hopmill prepare wrote, in place of --edges (`DIR`)")

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -62,14 +61,13 @@ func (s Sieve) Read(ctx context.Context, split table.Split, fn func(Chunk) error
 	if !s.Skip {
 		return split.Read(ctx, func(c table.Chunk) error { return fn(Chunk{Columns: c.Columns, Bytes: c.Bytes, Row: c.Row}) })
 	}
-	isText := strings.HasSuffix(split.Place(1), ": line 1")
 	return split.ReadSkipping(ctx, func(read table.Chunk) (err error) {
 		c := Chunk{read.Columns, read.Bytes, read.Bad, read.Row}
 		if reasons := s.reasons(c); len(reasons) > 0 {
 			if c, err = c.without(reasons); err != nil {
 				return err
 			}
-			for i := 0; i < s.IDs && isText; i++ {
+			for i := 0; i < s.IDs && split.IsText(); i++ {
 				c.Columns[i] = narrowed(c.Columns[i])
 			}
 		}

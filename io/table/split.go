@@ -76,6 +76,9 @@ func (s Split) ReadSkipping(ctx context.Context, fn func(Chunk) error) error {
 // "edges.csv: line 12" or "edges/part-3.parquet: row 1204".
 func (s Split) Place(row int64) string { return place(s.Path, row, s.source.Text != nil) }
 
+// IsText reports whether the split is delimited text, whose ids are integers or strings by their spelling.
+func (s Split) IsText() bool { return s.source.Text != nil }
+
 func place(path string, row int64, text bool) string {
 	if text {
 		return fmt.Sprintf("%s: line %d", path, row)

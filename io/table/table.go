@@ -1,5 +1,5 @@
-// Package table reads chosen columns of Parquet and delimited text files as
-// Arrow arrays.
+// Package table reads chosen columns of Parquet, Arrow IPC and delimited text
+// files as Arrow arrays.
 //
 // [Open] finds the files, works out their form and cuts them into splits. Each
 // [Split] can then be read anywhere, at the same time as the others. Input that

@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"slices"
-	"strconv"
 )
 
 // An idStyle says what the first rows of a table's files show in an id column,
@@ -12,8 +11,7 @@ type idStyle int
 
 const (
 	nameIDs    idStyle = iota // each is read as it is spelled
-	integerIDs                // names may yet follow
-	floatIDs                  // whole numbers, some like 7.0
+	integerIDs                // whole numbers, though names may yet follow
 )
 
 // countIDs returns the number of fields up to the last that holds ids.
@@ -62,19 +60,19 @@ func (s *idSample) join(other *idSample, linesBefore int64) {
 
 // idSpelling is [spellingOf], except that quotes make a name of any cell that is
 // not an integer.
-func idSpelling(cell []byte, quoted bool) (spelling, int64) {
-	form, v := spellingOf(cell)
+func idSpelling(cell []byte, quoted bool) spelling {
+	form, _ := spellingOf(cell)
 	if quoted && form != asInteger {
-		return asName, 0
+		return asName
 	}
-	return form, v
+	return form
 }
 
 // sampleIDs passes over the rows that will be bad rows for their shape.
 func sampleIDs(rows []row, f field, layout *textLayout) (s idSample) {
 	for _, r := range rows {
 		if cell := []byte(r.cell(f.Index)); len(cell) > 0 && fits(layout, r.cells) && (f.Name == "" || !sameName(f.Name, string(cell))) {
-			form, _ := idSpelling(cell, slices.Contains(r.quoted, f.Index))
+			form := idSpelling(cell, slices.Contains(r.quoted, f.Index))
 			s.note(form, int64(r.line), cell)
 		}
 	}
@@ -100,13 +98,11 @@ func settleIDs(splits []Split) (warnings []string) {
 	for i, c := range columns {
 		switch {
 		case c.has(asName, asFraction) || c.has(asPoint) && versions:
-		case c.has(asPoint):
-			styles[i] = floatIDs
-		case c.has(asInteger, asExponent, asRounded):
+			if c.has(asPoint) {
+				warnings = append(warnings, pointWarning(splits, i))
+			}
+		case c.has(asInteger, asPoint, asExponent, asRounded):
 			styles[i] = integerIDs
-		}
-		if c.has(asPoint) {
-			warnings = append(warnings, pointWarning(splits, i, styles[i]))
 		}
 	}
 	for _, s := range splits {
@@ -115,15 +111,12 @@ func settleIDs(splits []Split) (warnings []string) {
 	return warnings
 }
 
-// pointWarning says how the first id like 7.0 in field i is read.
-func pointWarning(splits []Split, i int, style idStyle) string {
+// pointWarning says that the first id like 7.0 in field i is a name.
+func pointWarning(splits []Split, i int) string {
 	s := splits[slices.IndexFunc(splits, func(s Split) bool { return s.source.Text.sampled[i].has(asPoint) })]
 	cell := s.source.Text.sampled[i][asPoint]
 	_, v := spellingOf([]byte(cell.text))
 	reading := fmt.Sprintf("is not the id %d, as other ids are not whole numbers", v)
-	if style == floatIDs {
-		reading = fmt.Sprintf("is read as the id %d (put such ids in quotes if they are names)", v)
-	}
 	return fmt.Sprintf("%s: %s %s", s.Place(cell.line), s.source.Fields[i], holds([]byte(cell.text), reading))
 }
 
@@ -133,32 +126,29 @@ func (p *piece) addOddID(i int, cell []byte) (problem string) {
 	if n := len(cell); style == nameIDs && (n < len("1E+11") || cell[n-3] != '+') {
 		return b.addName(cell)
 	}
-	form, v := idSpelling(cell, slices.Contains(p.scanner.quoted, p.fields[i].Index))
+	form := idSpelling(cell, slices.Contains(p.scanner.quoted, p.fields[i].Index))
 	switch {
 	case form == asRounded:
 		return holds(cell, isRounded+" (export the ids as integers or text, or put it in quotes if it is a name)")
 	case style == nameIDs || form == asInteger:
 	case form == asMissing:
 		return holds(cell, "stands for a missing value (put it in quotes if it is an id)")
-	case form == asExponent || form == asPoint && style == floatIDs:
-		var digits [20]byte
-		return b.addID(strconv.AppendInt(digits[:0], v, 10))
-	case style == floatIDs:
-		return holds(cell, "is not a whole number, as the ids above are (if those like 7.0 are names, put the column's ids in quotes)")
 	default:
 		p.odd[i].note(form, int64(p.scanner.line), cell)
 	}
 	return b.addName(cell)
 }
 
-// checkOddIDs refuses, at the end of a file, a late 7.0 in a column that holds
+// checkOddIDs refuses, at the end of a file, a 7.0 or 1e+05 in a column that holds
 // only whole numbers. It was delivered as a name, and nothing says that it is one.
 func (r *textReader) checkOddIDs() error {
 	for i, odd := range r.odd {
-		if cell := odd[asPoint]; odd.has(asPoint) && !odd.has(asName, asFraction) {
-			_, v := spellingOf([]byte(cell.text))
-			doubt := fmt.Sprintf("stands among integers, and may be the id %d or a name (write such ids as integers, or put them in quotes)", v)
-			return r.fault(cell.line, r.source.Fields[i].String()+" "+holds([]byte(cell.text), doubt))
+		for _, cell := range []idCell{odd[asPoint], odd[asExponent]} {
+			if cell.line > 0 && !odd.has(asName, asFraction) {
+				_, v := spellingOf([]byte(cell.text))
+				doubt := fmt.Sprintf(`is a float, and may be the id %d or a name (save ids as integers, as after pandas' astype("Int64"), or put names in quotes)`, v)
+				return r.fault(cell.line, r.source.Fields[i].String()+" "+holds([]byte(cell.text), doubt))
+			}
 		}
 	}
 	return nil
