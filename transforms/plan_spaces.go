@@ -108,7 +108,7 @@ func (s planIDs) typeOf(b flow.Block) (name string, bothWays bool) {
 	case b.Seq > 0:
 		return s.Tables[table].Dst, false
 	default:
-		return s.Tables[table].Src, s.Undirected || s.Tables[table].Reverse
+		return s.Tables[table].Src, s.Undirected || s.BothEnds || s.Tables[table].Reverse
 	}
 }
 

@@ -149,6 +149,7 @@ func (p SampleParams) rounds() int {
 // The batches are sampled anew for each transform that consumes them.
 func SampleNeighbors(s beam.Scope, g Graph, p SampleParams) Batches {
 	b := g.env.stages(s, "SampleNeighbors", p.Validate())
+	g.lineage = g.and(g.countBareSeeds(b, p.Seeds))
 	takesLinks := p.Seeds == nil && g.links.IsValid()
 	p.Seeds = cmp.Or(p.Seeds, g.seeds)
 	batches := Batches{lineage: g.lineage, graph: g, params: p.withDefaults()}
