@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 // MaxKeys is the most keys that a table can number.
@@ -26,119 +27,138 @@ type Key interface{ int32 | int64 | uint64 }
 
 // Ints is an open-addressing table of integers. Its zero value is ready.
 //
-// A slot holds only a key's number, and at most half of the slots are in
-// use. Most look-ups therefore end at their first slot, and [Ints.Add] settles
-// those in branch-free passes whose cache misses overlap.
+// The hash is a bijection. Its leading b bits choose one of 2^b slots, so the
+// rest of it identifies a key that lies in its own slot, and a look-up reads
+// nothing else. Under half of the slots are in use, so a number fits beside it:
+//
+//	| the rest of the hash (64-b bits) | displaced (1) | number + 1 (b-1) |
+//
+// Most look-ups end there, and [Ints.Add] settles those in branch-free passes
+// whose cache misses overlap.
 type Ints[K Key] struct {
-	slots []int32 // a key's number plus one, or 0
-	keys  []K     // keys[0] is a placeholder, so that a slot indexes its key
-	shift uint
+	slots []uint64 // 0 if free
+	keys  []K
 }
 
-const (
-	minSlots = 1 << 8
-	run      = 512 // keys a pass; their slots and keys stay in the L1 and L2 caches
-)
+const minSlots = 1 << 7
 
-// hash folds a 128-bit product, so that keys that differ only in their high
-// bits or by a power-of-two stride still spread.
-func hash[K Key](k K, shift uint) uint64 {
-	hi, lo := bits.Mul64(uint64(k)^0x2d358dccaa6c78a5, 0x8bb84b93962eacc9)
-	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> (shift & 63)
+// hash mixes twice, so that keys that differ only in their high bits or by a stride still spread.
+func hash[K Key](k K) uint64 {
+	h := uint64(k) * 0x8bb84b93962eacc9
+	return (h ^ h>>32) * 0x9e3779b97f4a7c15
 }
+
+// split cuts a key's hash into the place of its own slot, and the rest as it stands there.
+func split[K Key](k K, slots int) (place, rest uint64) { return bits.Mul64(hash(k), uint64(slots)) }
 
 // Reset forgets all keys. It costs time in proportion to their number.
 func (t *Ints[K]) Reset() {
 	used := len(t.keys)
-	t.keys = append(t.keys[:0], 0)
+	t.keys = t.keys[:0]
 	t.rehash(used)
 }
 
 // Keys returns the keys by number. The slice belongs to the table.
-func (t *Ints[K]) Keys() []K { return t.keys[min(1, len(t.keys)):] }
+func (t *Ints[K]) Keys() []K { return t.keys }
 
 // Place gives each key a new number, even one that has a number already. A
 // repeated key is found under its last from then on.
 func (t *Ints[K]) Place(keys []K) {
 	t.reserve(len(keys))
-	for _, k := range keys {
-		t.keys = append(t.keys, k)
-		t.slots[t.find(k)] = int32(len(t.keys) - 1)
+	t.keys = append(t.keys, keys...)
+	t.place(len(t.keys) - len(keys))
+}
+
+// run is how many keys go through the passes together.
+const run = 256
+
+// lookUps holds, for a run of keys, their own slots, and what stands there for a key that is in it.
+type lookUps struct{ slots, rests [run]uint64 }
+
+// place gives slots to the keys from a number on.
+func (t *Ints[K]) place(from int) {
+	var l lookUps
+	for lo := from; lo < len(t.keys); lo += run {
+		some := t.keys[lo:min(lo+run, len(t.keys))]
+		read(&l, some, t.slots) // for the cache
+		for i, k := range some {
+			at, mark := t.find(k)
+			t.slots[at] = mark | uint64(lo+i+1)
+		}
 	}
 }
 
 // Add sets out[i] to the number of keys[i], numbering new keys in order.
 func (t *Ints[K]) Add(out []int32, keys []K) {
-	var missed [run]int32
+	var l lookUps
 	for lo := 0; lo < len(keys); lo += run {
-		hi := min(lo+run, len(keys))
-		t.reserve(hi - lo)
-		t.guess(out[lo:hi], keys[lo:hi])
-		n := t.confirm(&missed, out[lo:hi], keys[lo:hi])
-		t.settle(out[lo:hi], keys[lo:hi], missed[:n])
+		some, to := keys[lo:min(lo+run, len(keys))], out[lo:]
+		t.reserve(len(some))
+		read(&l, some, t.slots)
+		for i := 0; i < len(some); i += 64 {
+			hi := min(i+64, len(some))
+			t.settle(to[i:], some[i:], confirm(to[i:hi], l.slots[i:hi], l.rests[i:hi], len(t.slots)))
+		}
 	}
 }
 
-// guess reads each key's first slot.
-func (t *Ints[K]) guess(out []int32, keys []K) {
-	slots, shift := t.slots, t.shift
-	out = out[:len(keys)]
+// read fills in l. Hashes and loads have a loop each, so that more loads are in flight.
+//
+//go:noinline
+func read[K Key](l *lookUps, keys []K, slots []uint64) {
 	for i, k := range keys {
-		out[i] = int32(hash(k, shift))
+		l.slots[i%run], l.rests[i%run] = split(k, len(slots))
 	}
-	for i, at := range out {
-		out[i] = slots[uint32(at)]
+	prefetch.Keep(prefetch.Of(slots, 0), l.slots[:len(keys)])
+	for i, place := range l.slots[:len(keys)] {
+		l.slots[i] = slots[place]
 	}
 }
 
-// confirm turns slots into numbers, and lists where the guess was wrong. The
-// loads come first, because on some machines a load waits for the address of
-// every earlier store.
-func (t *Ints[K]) confirm(missed *[run]int32, out []int32, keys []K) int {
-	known, n := t.keys, 0
-	out = out[:len(keys)]
-	var found [run]K
-	for i, slot := range out {
-		found[i%run] = known[slot]
+// confirm turns up to 64 slots into numbers, and returns a bit for each that does not hold its key.
+//
+//go:noinline
+func confirm(out []int32, slots, rests []uint64, size int) (missed uint64) {
+	slots, rests = slots[:len(out)], rests[:len(out)]
+	highest := uint64(size)/2 - 2
+	for i := len(out) - 1; i >= 0; i-- {
+		number := (slots[i] ^ rests[i]) - 1
+		_, above := bits.Sub64(highest, number, 0)
+		out[i], missed = int32(number), 2*missed+above
 	}
-	for i, k := range keys {
-		out[i]--
-		missed[n%run] = int32(i)
-		differs := uint64(found[i%run] ^ k)
-		n += int((differs|-differs)>>63) | int(uint32(out[i])>>31)
-	}
-	return n
+	return missed
 }
 
 // settle probes for the missed keys, in order, and inserts the new ones.
-func (t *Ints[K]) settle(out []int32, keys []K, missed []int32) {
-	for _, i := range missed {
-		slot := &t.slots[t.find(keys[i])]
-		if *slot == 0 {
-			*slot = int32(len(t.keys))
+func (t *Ints[K]) settle(out []int32, keys []K, missed uint64) {
+	for ; missed != 0; missed &= missed - 1 {
+		i := bits.TrailingZeros64(missed)
+		at, mark := t.find(keys[i])
+		if t.slots[at] == 0 {
 			t.keys = append(t.keys, keys[i])
+			t.slots[at] = mark | uint64(len(t.keys))
 		}
-		out[i] = *slot - 1
+		out[i] = int32(t.slots[at]^mark) - 1
 	}
 }
 
-// find returns the slot that holds k, or the free one where it belongs.
-func (t *Ints[K]) find(k K) uint64 {
-	at := hash(k, t.shift)
-	for t.slots[at] != 0 && t.keys[t.slots[at]] != k {
-		at = (at + 1) & uint64(len(t.slots)-1)
+// find returns the slot that holds k, or the free one where it belongs, and what stands there above its number.
+func (t *Ints[K]) find(k K) (at, mark uint64) {
+	slots, displaced := t.slots, uint64(len(t.slots))/2
+	at, mark = split(k, len(slots))
+	for ; slots[at] != 0; at, mark = (at+1)&uint64(len(slots)-1), mark|displaced {
+		if number := slots[at] ^ mark; number < displaced && t.keys[number-1] == k {
+			break
+		}
 	}
-	return at
+	return at, mark
 }
 
 // reserve makes room for more keys.
 func (t *Ints[K]) reserve(more int) {
-	if len(t.keys) == 0 {
-		t.keys = append(t.keys, 0)
-	}
 	n := len(t.keys)
 	t.keys = mem.Resize(t.keys, n+more)[:n]
-	if 2*(n+more) > len(t.slots) {
+	if 2*(n+more) >= len(t.slots) {
 		t.rehash(n + more)
 	}
 }
@@ -149,10 +169,7 @@ func (t *Ints[K]) rehash(keys int) {
 		t.slots = t.slots[:size]
 		clear(t.slots)
 	} else {
-		t.slots = mem.Make[int32](size)
+		t.slots = mem.Make[uint64](size)
 	}
-	t.shift = uint(64 - bits.TrailingZeros(uint(size)))
-	for i, k := range t.Keys() {
-		t.slots[t.find(k)] = int32(i + 1)
-	}
+	t.place(0)
 }

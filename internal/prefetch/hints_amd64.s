@@ -34,7 +34,7 @@ TEXT ·once(SB), NOSPLIT, $0-32
 next:
 	MOVQ  (SI), DX
 	IMULQ BX, DX
-	PREFETCHNTA (AX)(DX*1)
+	PREFETCHT1 (AX)(DX*1)
 	ADDQ  $8, SI
 	DECQ  CX
 	JNZ   next

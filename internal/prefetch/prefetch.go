@@ -29,12 +29,13 @@ func (a Array) At(index int64) uint64 { return uint64(a.base + uintptr(index)*a.
 // Index is a 64-bit index into an [Array].
 type Index interface{ ~int64 | ~uint64 }
 
-// Keep fetches elements that are likely to be read again later.
+// Keep fetches elements into the first-level cache.
 func Keep[I Index](a Array, at []I) {
 	keep(a.base, a.width, unsafe.Pointer(unsafe.SliceData(at)), len(at))
 }
 
-// Once fetches elements that are read once, so that they do not push others out of the shared cache.
+// Once fetches elements that are read once, into the second-level cache. A non-temporal hint would suit
+// them, but Intel's processors then drop a line from all levels, often before it is read.
 func Once[I Index](a Array, at []I) {
 	once(a.base, a.width, unsafe.Pointer(unsafe.SliceData(at)), len(at))
 }
