@@ -29,9 +29,16 @@ func checkIndexes[T Int](name string, indexes []T, numNodes int64) error {
 }
 
 func firstOutside[T Int](indexes []T, n uint64) int {
-	for i, v := range indexes {
+	from := 0
+	for ; from+8 <= len(indexes); from += 8 {
+		v := indexes[from : from+8]
+		if max(uint64(v[0]), uint64(v[1]), uint64(v[2]), uint64(v[3])) >= n || max(uint64(v[4]), uint64(v[5]), uint64(v[6]), uint64(v[7])) >= n {
+			break
+		}
+	}
+	for i, v := range indexes[from:] {
 		if uint64(v) >= n {
-			return i
+			return from + i
 		}
 	}
 	return -1

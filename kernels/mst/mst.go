@@ -59,12 +59,13 @@ const (
 // It follows ECL-MST (Fallin, Gonzalez, Seo and Burtscher, SC 2023), on all
 // cores and without a sort. In each of at most log n Borůvka rounds, components
 // take their best edge by an atomic minimum and join in a lock-free union-find,
-// and edges within a component leave the worklist. Where there are more than 3n
-// edges, a sample picks about the best 3n to go first, which leaves few of the
+// and edges within a component leave the worklist. Where there are more than 2n
+// edges, a sample picks about the best 2n to go first, which leaves few of the
 // others to look at twice. Unlike ECL-MST, it numbers the components afresh in
-// each round, so that their state soon fits the cache.
+// each round, so that their state soon fits the cache, and where they are few
+// beside the edges, each core keeps minima of its own.
 //
-// It takes O((n + m) log n) time, 24 bytes a node, and 16 for each edge in the worklist.
+// It takes O((n + m) log n) time, 24 bytes a node, and up to 24 for each edge in the worklist.
 func Build(numNodes int64, edges Edges, opts Options) (Forest, error) {
 	g, err := newGraph(numNodes, edges, opts)
 	if err != nil {
@@ -81,7 +82,7 @@ func Build(numNodes int64, edges Edges, opts Options) (Forest, error) {
 	return Forest{Edges: arr.Of(b.chosen.list()), Component: arr.Of(byLowestNode(component, b.components))}, nil
 }
 
-const firstPerNode = 3
+const firstPerNode = 2
 
 // graph is checked input.
 type graph struct {

@@ -1,0 +1,177 @@
+package mst
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"sync/atomic"
+
+	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/par"
+)
+
+// propose drops the edges within a component, and finds the best edge of each. It reports whether any is left.
+//
+// Where that takes little memory beside the worklist, each core keeps its own minimum
+// for every component, which needs no atomic operation and no branch.
+func (b *boruvka) propose(renamed []int32) bool {
+	items := 0
+	for _, chunk := range b.work {
+		items += len(chunk)
+	}
+	if cores := min(par.Idle(), len(b.work)); (cores-1)*b.components <= items {
+		b.proposeApart(max(1, cores), renamed)
+	} else {
+		b.proposeTogether(renamed)
+	}
+	return slices.ContainsFunc(b.work, func(items []item) bool { return len(items) > 0 })
+}
+
+func (b *boruvka) proposeApart(cores int, renamed []int32) {
+	b.own = mem.Resize(b.own, cores-1)
+	var next atomic.Int64
+	par.Do(cores, func(core int) {
+		best := b.best[:b.components]
+		if core > 0 {
+			b.own[core-1] = mem.Resize(b.own[core-1][:0], b.components)
+			best = b.own[core-1]
+		}
+		forget(best)
+		for c := int(next.Add(1)) - 1; c < len(b.work); c = int(next.Add(1)) - 1 {
+			b.work[c] = crossing(b.work[c], renamed)
+			b.keepBest(best, b.work[c], c*chunkLen)
+		}
+	})
+	eachChunk(b.components, func(_, lo, hi int) {
+		for _, own := range b.own {
+			for i, edge := range own[lo:hi] {
+				b.best[lo+i] = b.better(b.best[lo+i], edge)
+			}
+		}
+	})
+}
+
+func (b *boruvka) proposeTogether(renamed []int32) {
+	eachChunk(b.components, func(_, lo, hi int) { forget(b.best[lo:hi]) })
+	// Cores start far apart, since nearby edges often share their nodes.
+	stretches := min(len(b.work), 16*par.Idle())
+	par.Do(stretches, func(s int) {
+		for c := s * len(b.work) / stretches; c < (s+1)*len(b.work)/stretches; c++ {
+			b.work[c] = crossing(b.work[c], renamed)
+			b.offer(b.work[c], c*chunkLen)
+		}
+	})
+}
+
+func forget(best []word) {
+	for i := range best {
+		best[i] = none
+	}
+}
+
+// better returns the better of two edges of the worklist. Either may be none.
+func (b *boruvka) better(x, y word) word {
+	if x^y > b.tie {
+		return min(x, y)
+	}
+	return b.breakTie(x, y)
+}
+
+func (b *boruvka) breakTie(x, y word) word {
+	if x == none || y != none && b.compare(b.work.find(y).at, b.work.find(x).at) < 0 {
+		return y
+	}
+	return x
+}
+
+// keepBest lowers the best edge of both ends of each item, in a list that no other core writes.
+func (b *boruvka) keepBest(best []word, items []item, place int) {
+	if b.tie == 0 {
+		keepLeast(best, items, place)
+		return
+	}
+	for i, e := range items {
+		edge := wordOf(e.grade, place+i)
+		best[e.u], best[e.v] = b.better(best[e.u], edge), b.better(best[e.v], edge)
+	}
+}
+
+//go:noinline
+func keepLeast(best []word, items []item, place int) {
+	for i := range items {
+		e := &items[i]
+		edge := wordOf(e.grade, place+i)
+		best[e.u], best[e.v] = min(best[e.u], edge), min(best[e.v], edge)
+	}
+}
+
+// The loops below first test 64 edges into a mask, and then act on its bits. A
+// loop that does both has stores whose addresses wait for its cache misses, and
+// some processors hold back every later load until they are known.
+
+// crossing renames the ends of the items, and keeps those whose ends differ.
+func crossing(items []item, renamed []int32) []item {
+	if renamed == nil {
+		return slices.DeleteFunc(items, func(e item) bool { return e.u == e.v })
+	}
+	n := 0
+	for lo := 0; lo < len(items); lo += 64 {
+		mask := renameEnds(items[lo:min(lo+64, len(items))], renamed)
+		if n == lo && mask == math.MaxUint64 {
+			n += 64
+			continue
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			items[n] = items[lo+bits.TrailingZeros64(mask)]
+			n++
+		}
+	}
+	return items[:n]
+}
+
+//go:noinline
+func renameEnds(items []item, renamed []int32) (differ uint64) {
+	for i := range items {
+		e := &items[i]
+		u, v := renamed[e.u], renamed[e.v]
+		e.u, e.v, differ = u, v, 2*differ+bit(u != v)
+	}
+	return firstLowest(differ, len(items))
+}
+
+// offer lowers the best edge of both ends of each item.
+func (b *boruvka) offer(items []item, place int) {
+	for ; len(items) > 0; items, place = items[min(64, len(items)):], place+64 {
+		atU, atV := screen(items[:min(64, len(items))], b.best)
+		for ; atU != 0; atU &= atU - 1 {
+			i := bits.TrailingZeros64(atU)
+			b.lower(&b.best[items[i].u], wordOf(items[i].grade, place+i))
+		}
+		for ; atV != 0; atV &= atV - 1 {
+			i := bits.TrailingZeros64(atV)
+			b.lower(&b.best[items[i].v], wordOf(items[i].grade, place+i))
+		}
+	}
+}
+
+// screen finds the items that stand a chance at each of their ends.
+//
+//go:noinline
+func screen(items []item, best []word) (atU, atV uint64) {
+	for i := range items {
+		e := &items[i]
+		least := wordOf(e.grade, 0)
+		atU = 2*atU + bit(least <= atomic.LoadUint64(&best[e.u]))
+		atV = 2*atV + bit(least <= atomic.LoadUint64(&best[e.v]))
+	}
+	return firstLowest(atU, len(items)), firstLowest(atV, len(items))
+}
+
+// lower is the atomic minimum.
+func (b *boruvka) lower(best *word, edge word) {
+	for {
+		if old := atomic.LoadUint64(best); atomic.CompareAndSwapUint64(best, old, b.better(old, edge)) {
+			return
+		}
+	}
+}
