@@ -9,6 +9,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/par"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 // New returns n zeros of a fixed-width type. They may be set through [Values]
@@ -138,9 +139,17 @@ func Scatter[I Int](out, in arrow.Array, at []I) {
 }
 
 func scatter[T Number, I Int](out, in []T, at []I) {
-	in = in[:len(at)]
-	for i, p := range at {
-		out[p] = in[i]
+	const run = 256 // stores wait for their lines one after another, unless those were asked for
+	far, isWide := any(at).([]int64)
+	for lo := 0; lo < len(at); lo += run {
+		hi := min(lo+run, len(at))
+		if isWide {
+			prefetch.Keep(prefetch.Of(out, 0), far[lo:hi])
+		}
+		values := in[lo:hi]
+		for i, p := range at[lo:hi] {
+			out[p] = values[i]
+		}
 	}
 }
 

@@ -33,13 +33,17 @@ func Ranges(splitters, ids arrow.Array) []int32 {
 // intRanges searches without branching on the data. Flipping sign orders signed ids as unsigned.
 func intRanges(splitters, ids []uint64, sign uint64) []int32 {
 	out := mem.Make[int32](len(ids))
-	for i, id := range ids {
-		at := uint64(0)
-		for size := uint64(len(splitters)) + 1; size > 1; size -= size / 2 {
-			_, below := bits.Sub64(id^sign, splitters[at+size/2-1]^sign, 0)
-			at += size / 2 & (below - 1)
+	const run = 512 // searches that go in step, since each step waits for the one before
+	for lo := 0; lo < len(ids); lo += run {
+		some := ids[lo:min(lo+run, len(ids))]
+		places := out[lo:][:len(some)]
+		for size := int32(len(splitters)) + 1; size > 1; size -= size / 2 {
+			half, middles := size/2, splitters[size/2-1:]
+			for i, id := range some {
+				_, below := bits.Sub64(id^sign, middles[places[i]]^sign, 0)
+				places[i] += half & int32(below-1)
+			}
 		}
-		out[i] = int32(at)
 	}
 	return out
 }

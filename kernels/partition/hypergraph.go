@@ -158,7 +158,7 @@ func (in *checkedHypergraph) evaluate(part []int32, opts Options) Report {
 		spanned.Grow(opts.Parts)
 		var cut, connectivity int64
 		for e := runs[run]; e < runs[run+1]; e++ {
-			spanned.AddLabels(part, in.pins[in.offsets[e]:in.offsets[e+1]], nil)
+			tally.AddLabels(spanned, part, in.pins[in.offsets[e]:in.offsets[e+1]], nil)
 			if others := int64(len(spanned.Keys()) - 1); others > 0 {
 				cut += in.netWeights[e]
 				connectivity += in.netWeights[e] * others

@@ -105,19 +105,25 @@ func (in *checkedGraph) crossings(part []int32, k int) (cut, foreign int64) {
 	var cuts, foreigns atomic.Int64
 	_ = par.ForWith(len(in.runs)-1, func(seenBy *[]int32, run int) error {
 		*seenBy = mem.Resize(*seenBy, k)
-		var cut, foreign int64
+		var (
+			cut, foreign int64
+			parts        [256]int32 // read ahead, so that their cache misses overlap
+		)
 		for u, seen := in.runs[run], *seenBy; u < in.runs[run+1]; u++ {
 			own, first := part[u], in.offsets[u]
 			seen[own] = u + 1
-			for i, v := range in.neighbors[first:in.offsets[u+1]] {
-				p, w := part[v], in.edgeWeights.at(first+int64(i))
-				if p != own {
-					cut += w
+			for end := in.offsets[u+1]; first < end; first += int64(len(parts)) {
+				some := in.neighbors[first:min(first+int64(len(parts)), end)]
+				arr.Gather(parts[:], part, some)
+				for i, p := range parts[:len(some)] {
+					if w := in.edgeWeights.at(first + int64(i)); p != own {
+						cut += w
+					}
+					if seen[p] != u+1 {
+						foreign++
+					}
+					seen[p] = u + 1
 				}
-				if seen[p] != u+1 {
-					foreign++
-				}
-				seen[p] = u + 1
 			}
 		}
 		cuts.Add(cut)

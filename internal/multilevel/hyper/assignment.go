@@ -93,7 +93,7 @@ func (a *assignment) fill(lo, hi int32, at int64, t *tally.Tally[int32]) (cost i
 		if s.room == 0 {
 			continue
 		}
-		t.AddLabels(a.part, a.pinsOf(e), nil)
+		tally.AddLabels(t, a.part, a.pinsOf(e), nil)
 		s.at, s.parts = at, 0
 		for _, p := range t.Keys() {
 			a.enter(s, p, t.Get(p))

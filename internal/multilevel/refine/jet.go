@@ -3,6 +3,7 @@ package refine
 import (
 	"context"
 
+	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
 )
 
@@ -118,16 +119,25 @@ func (r *Refiner) keepFloors() {
 func (r *Refiner) gainInTurn(u int32) (gain int64) {
 	neighbors, weights := r.g.Edges(u)
 	mine, from, to := r.wishes[u], r.part[u], r.wishes[u].to-1
-	for i, v := range neighbors {
-		p, w := r.part[v], graph.Weight(weights, i)
-		if other := r.wishes[v]; other.to != 0 && (other.gain > mine.gain || other.gain == mine.gain && v < u) {
-			p = other.to - 1
-		}
-		if p == to {
-			gain += w
-		}
-		if p == from {
-			gain -= w
+	var ( // read ahead, so that no mispredicted branch waits for a cache miss
+		wishes [64]wish
+		parts  [len(wishes)]int32
+	)
+	for lo := 0; lo < len(neighbors); lo += len(wishes) {
+		some := neighbors[lo:min(lo+len(wishes), len(neighbors))]
+		arr.Gather(wishes[:], r.wishes, some)
+		arr.Gather(parts[:], r.part, some)
+		for i, v := range some {
+			p, w := parts[i], graph.Weight(weights, lo+i)
+			if other := wishes[i]; other.to != 0 && (other.gain > mine.gain || other.gain == mine.gain && v < u) {
+				p = other.to - 1
+			}
+			if p == to {
+				gain += w
+			}
+			if p == from {
+				gain -= w
+			}
 		}
 	}
 	return gain

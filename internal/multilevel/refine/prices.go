@@ -100,7 +100,7 @@ func (r *Refiner) reconsider(w *worker, u int32, temperature int) {
 		return
 	}
 	neighbors, weights := r.g.Edges(u)
-	w.ratings.AddLabels(r.part, neighbors, weights)
+	r.rate(w, neighbors, weights)
 	to, best, own := int32(-1), int64(0), w.ratings.Get(r.part[u])
 	for _, p := range w.ratings.Keys() {
 		if worth := w.ratings.Get(p) - r.toll(u, p); p != r.part[u] && (worth > best || to < 0) {

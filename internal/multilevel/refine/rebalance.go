@@ -73,7 +73,9 @@ func (r *Refiner) evict(w *worker, u int32) bool {
 	if burden == 0 || r.loads.Sizes[from] == 1 {
 		return false
 	}
-	to, gain := w.bestMove(r.g, r.part, &r.loads, u)
+	neighbors, weights := r.g.Edges(u)
+	r.rate(w, neighbors, weights)
+	to, gain := w.bestMove(&r.loads, u, r.part[u])
 	if r.evictions.Len() > 0 {
 		if _, next := r.evictions.Top(); urgency(gain, burden) < next {
 			r.evictions.Set(u, urgency(gain, burden))
@@ -88,7 +90,6 @@ func (r *Refiner) evict(w *worker, u int32) bool {
 	r.move(u, to)
 	r.roomiest.Set(from, r.loads.Room(from))
 	r.roomiest.Set(to, r.loads.Room(to))
-	neighbors, _ := r.g.Edges(u)
 	for _, v := range neighbors {
 		if r.part[v] == from && r.g.Degree(v) < hubFrom {
 			r.offer(v)

@@ -52,6 +52,7 @@ type Refiner struct {
 	g      *graph.Graph
 	runs   []int32
 	part   []int32
+	brief  []uint8 // part in a quarter of the cache, or empty if there are too many parts
 	loads  balance.Loads
 	floors []int64 // of the first constraint, for each part
 	cut    int64
@@ -121,6 +122,12 @@ func (r *Refiner) start(g *graph.Graph, part []int32, limits balance.Weights, ke
 	r.g, r.part, r.runs, r.random = g, part, graph.Runs(g.Offsets, runSize), rng.Stream(key)
 	r.ties, r.flags, r.wishes = r.ties[:n], r.flags[:n], r.wishes[:n]
 	r.loads.Reset(g.Weights, part, limits)
+	if r.brief = r.brief[:0]; r.loads.K() <= 1<<8 {
+		r.brief = mem.Resize(r.brief, n)
+		for u, p := range part {
+			r.brief[u] = uint8(p)
+		}
+	}
 	r.floors = r.loads.Floors()
 	clear(r.flags)
 	r.forget()

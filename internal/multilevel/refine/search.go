@@ -8,6 +8,7 @@ import (
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/queue"
+	"github.com/hopmill/hopmill/internal/multilevel/tally"
 )
 
 // search is a worker's private view of the partition.
@@ -110,7 +111,9 @@ func (w *worker) climb(r *Refiner, seed int32, depth int) (keep int) {
 	for w.queue.Set(seed, 0); w.queue.Len() > 0 && len(w.trail)-keep < depth && w.work > 0; {
 		u, _ := w.queue.Pop()
 		w.work -= r.g.Degree(u)
-		to, gain := w.bestMove(r.g, w.part, &w.loads, u)
+		neighbors, weights := r.g.Edges(u)
+		tally.AddLabels(&w.ratings, w.part, neighbors, weights)
+		to, gain := w.bestMove(&w.loads, u, w.part[u])
 		if to < 0 || !r.spares(&w.loads, w.part[u], u) {
 			continue
 		}

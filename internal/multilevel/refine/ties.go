@@ -5,6 +5,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
+	"github.com/hopmill/hopmill/internal/multilevel/tally"
 )
 
 // ties sums up the edges of a node. A move keeps own exact, and best an upper
@@ -36,7 +37,7 @@ func (r *Refiner) scan(w *worker, u int32) (t ties, degree int64) {
 	if weights != nil {
 		weights = weights[inside:]
 	}
-	w.ratings.AddLabels(part, neighbors[inside:], weights)
+	r.rate(w, neighbors[inside:], weights)
 	for _, p := range w.ratings.Keys() {
 		sum := w.ratings.Get(p)
 		if degree += sum; p == own {
@@ -103,11 +104,27 @@ func (r *Refiner) refresh() {
 	r.boundary, r.stale = listed, r.stale[:0]
 }
 
+// rate adds some edges to w's ratings of their ends' parts.
+func (r *Refiner) rate(w *worker, neighbors, weights []int32) {
+	if len(r.brief) > 0 {
+		tally.AddLabels(&w.ratings, r.brief, neighbors, weights)
+	} else {
+		tally.AddLabels(&w.ratings, r.part, neighbors, weights)
+	}
+}
+
+// assign puts u in another part, and leaves the ties as they are.
+func (r *Refiner) assign(u, to int32) {
+	r.loads.Move(u, r.part[u], to)
+	if r.part[u] = to; len(r.brief) > 0 {
+		r.brief[u] = uint8(to)
+	}
+}
+
 // place puts u in another part.
 func (r *Refiner) place(u, to int32) {
 	from := r.part[u]
-	r.loads.Move(u, from, to)
-	r.part[u] = to
+	r.assign(u, to)
 	neighbors, weights := r.g.Edges(u)
 	r.spent += 8 * len(neighbors) // on one core, and with scans to follow
 	var own int64
@@ -153,18 +170,15 @@ func (r *Refiner) placeAll(moves []move) {
 		return
 	}
 	for _, m := range moves {
-		r.loads.Move(m.node, r.part[m.node], m.part)
-		r.part[m.node] = m.part
+		r.assign(m.node, m.part)
 	}
 	r.recount()
 }
 
 // bestMove returns the part with room that u is most tied to, or -1, and the
-// gain of going there, or to a part that it has no edge to.
-func (w *worker) bestMove(g *graph.Graph, part []int32, loads *balance.Loads, u int32) (to int32, gain int64) {
-	neighbors, weights := g.Edges(u)
-	w.ratings.AddLabels(part, neighbors, weights)
-	own, to, best := part[u], int32(-1), int64(0)
+// gain of going there, or to a part that it has no edge to. It takes the ratings of u's edges, and clears them.
+func (w *worker) bestMove(loads *balance.Loads, u, own int32) (to int32, gain int64) {
+	to, best := int32(-1), int64(0)
 	for _, p := range w.ratings.Keys() {
 		sum := w.ratings.Get(p)
 		if p != own && (sum > best || sum == best && loads.Room(p) > loads.Room(to)) && loads.Fits(u, p) {

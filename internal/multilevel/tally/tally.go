@@ -35,9 +35,9 @@ func (t *Tally[V]) Add(key int32, rating V) {
 }
 
 // AddLabels adds ratings[i], or 1 if ratings is nil, to the sum of label[at[i]].
-func (t *Tally[V]) AddLabels(label, at, ratings []int32) {
+func AddLabels[V Number, L int32 | uint8](t *Tally[V], label []L, at, ratings []int32) {
 	if len(at) > t.n {
-		t.addMany(label, at, ratings)
+		addMany(t, label, at, ratings)
 		return
 	}
 	sums, keys, used := t.sums, t.keys, t.used
@@ -48,7 +48,7 @@ func (t *Tally[V]) AddLabels(label, at, ratings []int32) {
 		}
 		sum := sums[key]
 		if sums[key] = sum + rating; sum == 0 {
-			keys[used] = key
+			keys[used] = int32(key)
 			used++
 		}
 	}
@@ -56,7 +56,7 @@ func (t *Tally[V]) AddLabels(label, at, ratings []int32) {
 }
 
 // addMany is for more ratings than keys, where it pays to list the keys afterward.
-func (t *Tally[V]) addMany(label, at, ratings []int32) {
+func addMany[V Number, L int32 | uint8](t *Tally[V], label []L, at, ratings []int32) {
 	sums := t.sums[:t.n]
 	if ratings == nil {
 		for _, v := range at {

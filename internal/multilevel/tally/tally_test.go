@@ -19,8 +19,8 @@ func TestTallyAgreesWithAMap(t *testing.T) {
 		sums.Clear()
 		sums.Grow(int(n))
 		sums.Add(0, 5)
-		sums.AddLabels(label, at, nil)
-		sums.AddLabels(label, at, ratings)
+		tally.AddLabels(&sums, label, at, nil)
+		tally.AddLabels(&sums, label, at, ratings)
 		want := map[int32]int64{0: 5}
 		for i, v := range at {
 			want[label[v]] += 1 + int64(ratings[i])
