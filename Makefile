@@ -99,6 +99,7 @@ lint-python: $(CACHE)/lint/installed
 	$(CACHE)/lint/bin/ruff check
 	$(CACHE)/lint/bin/ruff format --check
 	$(CACHE)/lint/bin/mypy
+	$(CACHE)/lint/bin/mypy --platform win32 python/src
 
 $(CACHE)/lint/installed: requirements-lint.txt
 	python3 -m venv $(@D)
@@ -108,6 +109,7 @@ $(CACHE)/lint/installed: requirements-lint.txt
 # TASKS chooses rows, as in: make bench TASKS="job reindex"
 bench: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(BENCH)/paddle/bin/python
 	go build -o bin/worker ./bench/worker
+	go run ./bench/machine
 	$(BENCH)/pyg/bin/python bench/run.py --binaries bin --cache $(BENCH) $(TASKS)
 	$(if $(TASKS),,$(MAKE) bench-partition bench-hypergraph bench-graphs)
 
