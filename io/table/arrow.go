@@ -32,6 +32,7 @@ func openArrow(file *io.SectionReader) (f arrowFile, err error) {
 			return err
 		}
 		f.names, f.shapes = arrowColumns(r.Schema())
+		f.pandas, _ = r.Schema().Metadata().GetValue("pandas")
 		if messages.footer == nil {
 			return f.walk(messages)
 		}

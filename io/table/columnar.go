@@ -12,6 +12,7 @@ type outline struct {
 	names  []string
 	shapes []shape
 	groups []int64 // the rows of each row group or record batch
+	pandas string  // the metadata of that name
 }
 
 // A span is a run of groups.
@@ -60,6 +61,9 @@ func (o outline) resolve(path string, columns []Column) ([]field, []folderKey, e
 	fields, err := resolve(columns, names, len(names), "")
 	if err != nil && len(keys) > len(named) {
 		err = fmt.Errorf("%w; a flag can also name %s, from the names of its folders", err, listKeys(keys))
+	}
+	if err != nil {
+		err = explainRangeIndex(err, o.pandas, columns)
 	}
 	return fields, named, err
 }

@@ -47,6 +47,7 @@ func openParquet(file *io.SectionReader) (f parquetFile, err error) {
 			return fmt.Errorf("row groups hold %d rows of %d", rows, f.Metadata().NumRows)
 		}
 		f.findColumns()
+		f.pandas, _ = f.Lookup("pandas")
 		return nil
 	})
 	return f, err

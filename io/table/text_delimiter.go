@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // delimiters are the ones detected, those least likely to be within a cell first.
@@ -25,6 +27,7 @@ func delimiterName(d string) string {
 type reading struct {
 	delimiter string
 	rows      []row
+	rowNames  bool // whether the first row is R's header above row names
 }
 
 // split counts the rows that have more than one cell.
@@ -47,16 +50,30 @@ func (r reading) integers(n int) bool {
 	return true
 }
 
+// idsHold reports whether text is within one of the first two cells of a row.
+func (r reading) idsHold(text string) bool {
+	return slices.ContainsFunc(r.rows, func(b row) bool { return strings.Contains(b.cell(0), text) || strings.Contains(b.cell(1), text) })
+}
+
+// checkSplit refuses a detected delimiter that only ends the rows, as in "1,2;".
+func (d *detector) checkSplit(r reading) error {
+	if len(d.columns) < 2 || r.split() == 0 || slices.ContainsFunc(r.rows, func(b row) bool { return filled(b.cells) > 1 }) ||
+		!slices.ContainsFunc(delimiters, r.idsHold) {
+		return nil
+	}
+	return fmt.Errorf("rows are split at %s, which only ends them (remove it, or set another with %s)", delimiterName(r.delimiter), d.flag("delimiter"))
+}
+
 // detectDelimiter prefers the delimiter that reveals a header, and then the
 // first that splits most rows.
 func (d *detector) detectDelimiter() (reading, error) {
 	var some, most []reading
 	for _, delimiter := range delimiters {
-		r := reading{delimiter, d.sample.rows(delimiter)}
-		if delimiter == blanks && d.isList(r) {
+		r := d.read(delimiter)
+		if delimiter == blanks && !r.rowNames && d.isList(r) {
 			continue
 		}
-		if len(r.rows) == 0 || d.revealsHeader(r) {
+		if len(r.rows) == 0 || r.rowNames || d.revealsHeader(r) {
 			return r, nil
 		}
 		if n := r.split(); n > 0 && 2*n >= len(r.rows) {
@@ -67,7 +84,8 @@ func (d *detector) detectDelimiter() (reading, error) {
 	}
 	switch {
 	case len(most) > 0:
-		return d.chooseAmong(most)
+		r, err := d.chooseAmong(most)
+		return r, cmp.Or(err, d.checkSplit(r))
 	case len(some) > 0 && len(d.columns) > 1:
 		return some[0], nil
 	}
@@ -91,7 +109,7 @@ func (d *detector) chooseAmong(readings []reading) (reading, error) {
 	for _, other := range others {
 		doubt := fmt.Sprintf("rows can be split at %s or at %s", delimiterName(first.delimiter), delimiterName(other.delimiter))
 		switch {
-		case other.integers(2) && uniform(other.rows) && !uniform(first.rows):
+		case uniform(other.rows) && !uniform(first.rows) && (other.integers(2) || !other.idsHold(first.delimiter)):
 			return other, nil
 		case other.integers(2):
 			return reading{}, fmt.Errorf("%s (choose with %s)", doubt, d.flag("delimiter"))
@@ -121,7 +139,7 @@ func (d *detector) asList() reading {
 		d.warn("each line is read as one id, such as %s (use %s space if it has columns)",
 			quote(d.sample.rows(noDelimiter)[1].first()), d.flag("delimiter"))
 	}
-	return reading{noDelimiter, d.sample.rows(noDelimiter)}
+	return d.read(noDelimiter)
 }
 
 func (r row) first() string { return r.cell(0) }

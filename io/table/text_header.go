@@ -26,6 +26,9 @@ func (d *detector) detectHeader(r reading) (header *row, data []row, err error) 
 	if d.opts.Header == no {
 		return nil, rows, nil
 	}
+	if r.rowNames || isIndexHeader(rows[0].cells) && (len(rows) == 1 || rows[1].first() != "") {
+		return &rows[0], rows[1:], nil
+	}
 	if i := d.namedRow(rows); i >= 0 {
 		j := slices.IndexFunc(rows[:i], func(t row) bool { return !isTitle(t, rows[i], rows[i+1:]) })
 		if j < 0 || filled(rows[i].cells) == 1 && rows[i].line > rows[i-1].endLine+1 {
@@ -41,6 +44,10 @@ func (d *detector) detectHeader(r reading) (header *row, data []row, err error) 
 	}
 	i := titleRows(rows)
 	if rows[i].cells != nil && (d.opts.Header == yes || recognized(d.columns, rows[i].cells) > 0 || standsOut(rows[i], rows[i+1:])) {
+		if n := filled(typical(rows[i+1:]).cells); n > len(rows[i].cells) && d.opts.Header != yes && recognized(d.columns, rows[i].cells) == 0 {
+			return nil, nil, fmt.Errorf("line %d (%s) looks like a title, as it has %s and the rows have %d (start it with \"# \", or name every column)",
+				rows[i].line, listNames(rows[i].cells), count(len(rows[i].cells), "cell"), n)
+		}
 		return d.headerAt(rows, i)
 	}
 	return nil, rows, nil
@@ -152,6 +159,24 @@ func recurs(r row, below []row) bool {
 	return slices.ContainsFunc(below, func(b row) bool {
 		return slices.ContainsFunc(b.cells, func(cell string) bool { return words[cell] })
 	})
+}
+
+// doubtTitle warns where a first row like "Friends, 2024" is read as data: none
+// of its ids recurs, and one starts with a digit above nothing but words.
+func (d *detector) doubtTitle(rows []row, fields []field) {
+	first, odd := rows[0], false
+	for _, f := range fields[:countIDs(fields)] {
+		cell := first.cell(f.Index)
+		if cell == "" || slices.ContainsFunc(rows[1:], func(r row) bool { return slices.Contains(r.cells, cell) }) {
+			return
+		}
+		words, all := tally(rows[1:], f.Index, isWord)
+		odd = odd || isDigit(cell[0]) && all > 0 && words == all
+	}
+	if odd {
+		d.warn("line %d (%s) is read as a row (remove it if it is a title, or use %s no to confirm)",
+			first.line, listNames(first.cells), d.flag("header"))
+	}
 }
 
 // doubtFirstRow warns where a row that is read as data might be a header: it is

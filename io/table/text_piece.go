@@ -26,6 +26,7 @@ type piece struct {
 
 	scanner  *scanner
 	comments *scanner // reads a comment as if it were a row
+	quotes   quoteChecker
 	builders []builder
 	columns  []arrow.Array
 	lines    []int32
@@ -46,6 +47,7 @@ func newPiece(s source, skip bool) *piece {
 		fields:   s.Fields,
 		scanner:  newScanner(s.Text.dialect),
 		comments: newScanner(dialect{Delimiter: s.Text.Delimiter}),
+		quotes:   quoteChecker{layout: s.Text, fields: s.Fields},
 		odd:      make([]idSample, countIDs(s.Fields)),
 		columns:  make([]arrow.Array, len(s.Fields)),
 	}
@@ -97,6 +99,11 @@ func (p *piece) take(t token) {
 	p.empty = p.empty[:0]
 	switch t {
 	case cellRecord:
+		if sc.joined {
+			if p.fault = p.quotes.check(sc.text[sc.start:sc.pos], sc.quoted); p.fault != "" {
+				return
+			}
+		}
 		if problem := p.addRow(sc.cells); problem != "" {
 			p.reject(sc.line, problem)
 		}
@@ -156,6 +163,9 @@ func (p *piece) addRow(cells [][]byte) (problem string) {
 }
 
 func (p *piece) isHeader(cells [][]byte) bool {
+	if p.layout.IndexHeader && isIndexHeader(cells) {
+		return true
+	}
 	named := false // digits alone are no sign of a header
 	for i, names := range p.layout.Names {
 		index := p.fields[i].Index

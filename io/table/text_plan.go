@@ -69,9 +69,9 @@ func keyColumns(columns []Column) []Column {
 
 // detect works out the layout, and finds columns in it.
 func (d *detector) detect(columns []Column) (_ *textPlan, err error) {
-	r := reading{delimiter: d.opts.delimiter()}
+	var r reading
 	if d.opts.Delimiter != "" {
-		r.rows = d.sample.rows(r.delimiter)
+		r = d.read(d.opts.delimiter())
 	} else if r, err = d.detectDelimiter(); err != nil {
 		return nil, err
 	}
@@ -99,20 +99,31 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 	if layout.Preamble = r.rows[0].start; len(data) > 0 {
 		layout.Lead = data[0].start
 	}
-	layout.Width, layout.Filled = len(model), filled(model)
+	layout.Width, layout.Filled, layout.Quoted = len(model), filled(model), alwaysQuoted(data)
 	if len(columns) == 1 && layout.Filled == 1 && columns[0].Select == "" {
 		model = model[:1]
 	}
-	fields, err := resolve(columns, names, len(model), d.opts.Prefix)
+	var fields []field
+	if layout.IndexHeader = isIndexHeader(names); layout.IndexHeader || countsFrom(0, names) {
+		fields, err = d.resolveNumbered(columns, names)
+	} else {
+		fields, err = resolve(columns, names, len(model), d.opts.Prefix)
+	}
 	if err != nil && r.delimiter == noDelimiter && len(columns) > 1 {
 		err = fmt.Errorf("%w; no delimiter was found (set one with %s)", err, d.flag("delimiter"))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if header == nil && d.opts.Header != no {
-		d.doubtFirstRow(data, fields)
+	if header == nil {
+		d.doubtBareRows(data, columns, fields)
+	} else if header.joined {
+		quotes := quoteChecker{layout: layout, fields: fields}
+		if problem := quotes.check(d.sample.text[header.start:header.end], header.quoted); problem != "" {
+			return nil, fmt.Errorf("line %d: %s", header.line, problem)
+		}
 	}
+	d.doubtTuples(data)
 	layout.Names = d.headerNames(columns, fields, header != nil)
 	layout.sampled = make([]idSample, countIDs(fields))
 	for i, f := range fields {
@@ -130,6 +141,15 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 		}
 	}
 	return &textPlan{source{Fields: fields, Text: layout}, names, data, d.warnings}, nil
+}
+
+// doubtBareRows warns of what a file without a header may hold besides its rows.
+func (d *detector) doubtBareRows(rows []row, columns []Column, fields []field) {
+	if d.opts.Header != no && !d.doubtNumberedRow(rows) {
+		d.doubtFirstRow(rows, fields)
+		d.doubtTitle(rows, fields)
+	}
+	d.doubtIndex(rows, columns, fields)
 }
 
 // headerNames returns the value of textLayout.Names. In a list without a
@@ -175,14 +195,15 @@ func (d *detector) doubtPoints(delimiter string, rows []row, f field) {
 	}
 }
 
-// doubtIDs warns of "1.5" or "x" among numbers, which are seldom meant as ids.
+// doubtIDs warns of a column of numbers like 1.5, which are seldom meant as ids.
+// A few strings among integers are left to the caller, which may reject their rows.
 func (d *detector) doubtIDs(rows []row, f field, sampled *idSample) {
-	if numbers, all := tally(rows, f.Index, isNumber); 2*numbers <= all {
+	if others, all := tally(rows, f.Index, func(cell string) bool { return isNumber(cell) && !isInteger(cell) }); 2*others <= all {
 		return
 	}
 	for _, cell := range []idCell{sampled[asFraction], sampled[asName]} {
 		if cell.line > 0 && !isInteger(cell.text) {
-			d.warn("line %d: %s %s, so ids are read as strings and match only if spelled alike",
+			d.warn("line %d: %s %s; such ids are read as strings and match only if spelled alike",
 				cell.line, f, holds([]byte(cell.text), "is not an integer"))
 			return
 		}

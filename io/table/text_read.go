@@ -34,6 +34,10 @@ type textLayout struct {
 	Numeric bool `json:"numeric,omitempty"`
 	// Names has, for each field, the names that give away a header among rows.
 	Names [][]string `json:"names,omitempty"`
+	// IndexHeader says that the header is like ",0,1", as pandas writes it.
+	IndexHeader bool `json:"index_header,omitempty"`
+	// Quoted lists the columns whose sampled cells are all in quotes.
+	Quoted []int `json:"quoted,omitempty"`
 	// DecimalCommas lists the fields that are known to write 0,5.
 	DecimalCommas []int `json:"decimal_commas,omitempty"`
 	// IDs has the style of each field, which [settleIDs] tells from sampled.

@@ -28,6 +28,7 @@ type row struct {
 	token  token
 	cells  []string // of a comment: its text alone
 	quoted []int    // the indexes of the cells in quotes
+	joined bool     // whether a quoted cell holds a line break
 	line   int
 	start  int // bytes up to the blank lines above it
 	// end and endLine count the bytes and lines up to what follows the row.
@@ -85,7 +86,7 @@ func (s sample) rows(delimiter string) (rows []row) {
 		if t == emptyRecord {
 			continue
 		}
-		r := row{token: t, line: sc.line, start: start, end: sc.pos, endLine: sc.lines, above: above}
+		r := row{token: t, joined: sc.joined, line: sc.line, start: start, end: sc.pos, endLine: sc.lines, above: above}
 		if t == commentLine {
 			if len(bytes.Trim(sc.comment, decoration)) > 0 {
 				r.cells, r.above = []string{string(sc.comment)}, nil

@@ -51,7 +51,9 @@ type scanner struct {
 	preamble int
 
 	// The last token. Its memory is valid until the next.
-	line    int // on which it starts, from 1
+	line    int  // on which it starts, from 1
+	start   int  // in text
+	joined  bool // whether a quoted cell holds a line break
 	cells   [][]byte
 	quoted  []int  // the indexes of the cells in quotes
 	comment []byte // from its # or %
@@ -82,6 +84,7 @@ func (s *scanner) next() token {
 	for s.skipSpaces(); s.pos < len(s.text); s.skipSpaces() {
 		s.line = s.lines + 1
 		start := s.pos
+		s.start, s.joined = start, false
 		if s.Comments && (s.text[start] == '#' || start < s.preamble && isPercentComment(s.text[start:])) {
 			s.comment = s.text[start:s.endLine()]
 			return commentLine
@@ -154,6 +157,7 @@ func (s *scanner) quotedCell() token {
 	}
 	cell := s.text[start : s.pos-1]
 	s.lines += countLineEnds(cell)
+	s.joined = s.lines >= s.line
 	if escaped {
 		cell = s.unescape(cell)
 	}
@@ -162,7 +166,7 @@ func (s *scanner) quotedCell() token {
 		s.skipSpaces()
 	}
 	if s.pos < len(s.text) && !s.endsCell(s.pos) {
-		if s.lines >= s.line {
+		if s.joined {
 			return strayLines
 		}
 		return strayText

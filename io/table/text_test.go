@@ -75,7 +75,7 @@ func TestHeaders(t *testing.T) {
 		{name: "title", text: "My graph, 2024 edition, v2\n\nsrc;dst\na;b\n", want: `"a" "b"`, warning: "1 title line"},
 		{name: "title as wide", text: "Exported,today\nsrc,dst\n1,2\n", want: "1 2", warning: "1 title line"},
 		{name: "title over unknown names", text: "Graph\na,b\n1,2\n3,4\n", columns: edges("1", "2"), want: "1 2|3 4", warning: "1 title line"},
-		{name: "title without header", text: "Graph\n1,2\n3,4\n", want: "!it has Graph"},
+		{name: "title without header", text: "Graph\n1,2\n3,4\n", want: "!line 1 (Graph) looks like a title"},
 		{name: "rows above", text: "a,b\nfrom,to\nb,c\n", want: "!line 2 looks like a header"},
 		{name: "unknown names", text: "from_user,to_user,ts\n1,2,3\n", want: `!e.csv: no column "source"; it has from_user, to_user, ts (name one with --src)`},
 		{name: "names over codes", text: "user,item\n" + strings.Repeat("u1,i2\n", 9), want: `!no column "source"`},
