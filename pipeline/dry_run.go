@@ -3,13 +3,11 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"os"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/commit"
 	"github.com/hopmill/hopmill/internal/flow"
-	"github.com/hopmill/hopmill/internal/runner"
 )
 
 // Plan is what a job would do.
@@ -33,23 +31,18 @@ type PlannedInput struct {
 // DryRun checks a job, the columns of its input and its output folder, as [Run]
 // would at its start. It works in this process whatever the runner, and writes nothing.
 func DryRun(ctx context.Context, j Job) (Plan, error) {
-	j, err := j.resolved(ctx)
+	j, err := j.resolved(ctx, Job.Validate)
 	if err != nil {
 		return Plan{}, err
-	} else if j.Out == "" {
-		return Plan{}, errNoOut
 	}
-	if j.Work, err = os.MkdirTemp("", "hopmill"); err != nil {
+	var plan Plan
+	j.Work = ""
+	err = j.runInProcess(flow.WithSourcesOnly(ctx), func(j Job, s beam.Scope) error {
+		plan.Tables = j.build(s)
+		return cmp.Or(j.checkStored(ctx, j.inputFiles(ctx)), commit.Check(ctx, j.Out, plan.Tables, j.Overwrite))
+	})
+	if err != nil {
 		return Plan{}, err
-	}
-	defer func() { _ = os.RemoveAll(j.Work) }()
-	p, s := beam.NewPipelineWithRoot()
-	plan := Plan{Tables: j.build(s)}
-	if err := cmp.Or(j.checkStored(ctx, j.inputFiles(ctx)), commit.Check(ctx, j.Out, plan.Tables, j.Overwrite)); err != nil {
-		return Plan{}, err
-	}
-	if err := runner.Direct(flow.WithSourcesOnly(ctx), p); err != nil {
-		return Plan{}, flow.Cause(err)
 	}
 	for _, path := range j.inputs() {
 		plan.Inputs = append(plan.Inputs, plannedInput(ctx, path))

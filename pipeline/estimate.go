@@ -57,7 +57,7 @@ func (j Job) guess(ctx context.Context) (guess, error) {
 		if err != nil {
 			return g, err
 		}
-		if g.timed = t.Time != ""; (Job{EdgeParams: t.EdgeParams}).hasLinks() {
+		if g.timed = g.timed || t.Time != ""; (Job{EdgeParams: t.EdgeParams}).hasLinks() {
 			g.links += rows
 		}
 	}

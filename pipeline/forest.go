@@ -14,14 +14,6 @@ type Sparsify struct {
 	transforms.SparsifyParams
 }
 
-// validateBare refuses what a job on nothing but nodes and edges would ignore.
-func (j Job) validateBare() error {
-	if j.annotates() || j.Like != "" || len(j.NodeParams.Weights) > 0 || j.EdgeParams.Time != "" {
-		return errors.New("this job writes no features, labels, splits, times or node weights, so it reads none")
-	}
-	return nil
-}
-
 func (j Job) validateSparsify() error { return errors.Join(j.validateBare(), j.Sparsify.Validate()) }
 
 func (j Job) forest(s beam.Scope, p transforms.ForestParams) transforms.Forest {

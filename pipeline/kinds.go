@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/transforms"
 )
 
@@ -22,7 +23,7 @@ func (j Job) kinds() []kind {
 	return []kind{
 		{"Sample", j.Sample != nil, j.validateSample, j.sampleTables},
 		{"Prepare", j.Prepare != nil, func() error { return nil }, j.prepareTables},
-		{"Generate", j.Generate != nil, func() error { return j.Generate.Validate() }, j.generateTables},
+		{"Generate", j.Generate != nil, j.validateGenerate, j.generateTables},
 		{"Split", j.Split != nil, j.validateSplit, j.splitTables},
 		{"Partition", j.Partition != nil, j.validatePartition, j.partitionTables},
 		{"Forest", j.Forest != nil, j.validateBare, j.forestTables},
@@ -62,11 +63,7 @@ func (j Job) build(s beam.Scope) (names []string) {
 		names = append(names, receipts.Table())
 	}
 	if j.SkipBadRows {
-		names = append(names, "rejected")
+		names = append(names, badrow.Table)
 	}
 	return names
-}
-
-func (j Job) generateTables(s beam.Scope) []transforms.Receipts {
-	return transforms.Generate(s, j.env(), *j.Generate)
 }

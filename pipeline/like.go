@@ -14,8 +14,8 @@ import (
 )
 
 // resolved returns a valid job, with what it takes over from j.Like filled in.
-func (j Job) resolved(ctx context.Context) (Job, error) {
-	if err := j.Validate(); err != nil || j.Like == "" {
+func (j Job) resolved(ctx context.Context, validate func(Job) error) (Job, error) {
+	if err := validate(j); err != nil || j.Like == "" {
 		return j, err
 	}
 	like, err := dataset.Open(ctx, j.Like)
@@ -50,7 +50,7 @@ func (j Job) resolved(ctx context.Context) (Job, error) {
 		err = j.buildLike(was, like)
 	}
 	j.Like = ""
-	return j, cmp.Or(err, j.Validate())
+	return j, cmp.Or(err, validate(j))
 }
 
 // samplesLinks reports whether a job's batches are of links. A graph that cannot be opened is left for the job to report.

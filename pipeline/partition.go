@@ -14,15 +14,19 @@ import (
 type Partition struct {
 	transforms.PartitionParams
 	// Halo, if set, also writes each part as a graph of its own.
-	Halo *transforms.HaloParams
+	Halo *transforms.HaloParams `json:"halo,omitempty"`
 	// Unweighted leaves out a graph file's own weights of edges.
-	Unweighted bool
+	Unweighted bool `json:"unweighted,omitempty"`
 	// Pins, if set, says that [Job].Edges is a hypergraph's table of pins. An hMETIS file is known without.
-	Pins *Pins
+	Pins *Pins `json:"pins,omitempty"`
 }
 
 // Pins names the columns of a table of pins, as [transforms.HypergraphParams] does.
-type Pins struct{ Net, Vertex string }
+type Pins struct {
+	// Net and Vertex may be empty, for the usual names.
+	Net    string `json:"net,omitempty"`
+	Vertex string `json:"vertex,omitempty"`
+}
 
 func (j Job) readsHypergraph() bool {
 	return j.Partition.Pins != nil || graphfile.FormatOf(j.Edges) == graphfile.HMETIS

@@ -26,12 +26,9 @@ import (
 // a failure in the middle of the commit, which leaves no dataset, and a remote
 // job, which may still be running.
 func Run(ctx context.Context, j Job) (*dataset.Dataset, error) {
-	j, err := j.resolved(ctx)
+	j, err := j.resolved(ctx, Job.Validate)
 	if err != nil {
 		return nil, err
-	}
-	if j.Out == "" {
-		return nil, errNoOut
 	}
 	j = j.withWorkerPaths()
 	inputs := j.inputFiles(ctx)
@@ -86,26 +83,35 @@ func (j Job) commit(ctx context.Context, p *beam.Pipeline) (*dataset.Dataset, er
 // [transforms.Stream] does. The job has no Out, and stores nothing but blocks
 // beyond its budget, in Work or else the system's temporary folder.
 func Stream(ctx context.Context, j Job, w io.Writer, warn func(string)) error {
-	j, err := j.resolved(ctx)
+	j, err := j.resolved(ctx, Job.ValidateForStream)
 	if err != nil {
 		return err
 	}
-	if j.Out != "" {
-		return errors.New("a job that streams has no output folder")
-	}
+	return j.runInProcess(ctx, func(j Job, s beam.Scope) error {
+		g, seeds := j.graph(s)
+		transforms.Stream(s, j.sample(s, g, seeds), w, warn)
+		return nil
+	})
+}
+
+// runInProcess runs what build adds, which commits nothing, on the direct runner. The
+// job that build gets has a fresh folder in Work, or else in the system's temporary folder.
+func (j Job) runInProcess(ctx context.Context, build func(Job, beam.Scope) error) (err error) {
 	if j.Work, err = os.MkdirTemp(j.Work, "hopmill"); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(j.Work) }()
 	p, s := beam.NewPipelineWithRoot()
-	g, seeds := j.graph(s)
-	transforms.Stream(s, j.sample(s, g, seeds), w, warn)
+	if err := build(j, s); err != nil {
+		return err
+	}
 	err = runner.Direct(ctx, p)
 	return cmp.Or(context.Cause(ctx), flow.Cause(err))
 }
 
 func (j Job) env() transforms.Env {
 	return transforms.Env{
-		WorkDir: j.workDir(), Memory: j.Memory, Shards: j.Shards, SkipBadRows: j.SkipBadRows, Overwrite: j.Overwrite, Resume: j.fingerprint != "",
+		WorkDir: j.workDir(), Memory: j.Memory, Shards: j.Shards, Overwrite: j.Overwrite, Resume: j.fingerprint != "",
+		SkipBadRows: j.SkipBadRows, KeepMissing: j.AnnotateParams.Fill != "",
 	}
 }

@@ -28,9 +28,6 @@ var ErrTemplate = runner.ErrTemplate
 // runner's work and never returns. In any other it does nothing.
 func ServeWorker() { runner.ServeWorker() }
 
-// BeamFlagNames returns the names that some runner takes in [Job].BeamFlags.
-func BeamFlagNames() []string { return runner.FlagNames() }
-
 // Warnings returns what a user should know before the job starts.
 func (j Job) Warnings() []string {
 	if j.runner() == "prism" {

@@ -14,10 +14,14 @@ func (j Job) validateSample() error {
 	if j.Like != "" && len(p.Fanout) == 0 && p.Groups.PartsPerBatch == 0 {
 		p.Fanout = []int{1} // stands for the one to be taken over
 	}
-	if j.hasLinks() && j.splitSources() > 0 {
-		return errors.Join(p.Validate(), errors.New("--links, --splits and --edge-split-column make batches of links, and --seeds, --ratios and --split-column batches of nodes (give one kind)"))
+	err := p.Validate()
+	if j.Out != "" {
+		err = p.ValidateForDataset()
 	}
-	return p.Validate()
+	if j.hasLinks() && j.splitSources() > 0 {
+		return errors.Join(err, errors.New("--links, --splits and --edge-split-column make batches of links, and --seeds, --ratios and --split-column batches of nodes (give one kind)"))
+	}
+	return err
 }
 
 func (j Job) sampleTables(s beam.Scope) []transforms.Receipts {
@@ -26,9 +30,13 @@ func (j Job) sampleTables(s beam.Scope) []transforms.Receipts {
 }
 
 func (j Job) sample(s beam.Scope, g transforms.Graph, seeds *transforms.Seeds) transforms.Batches {
-	params := *j.Sample
-	if params.Seeds = seeds; params.Negatives.Pairs != "" {
-		params.Negatives.TimeUnit = cmp.Or(params.Negatives.TimeUnit, j.EdgeParams.TimeUnit)
+	return transforms.SampleNeighbors(s, g, j.sampleParams(seeds))
+}
+
+func (j Job) sampleParams(seeds *transforms.Seeds) transforms.SampleParams {
+	p := *j.Sample
+	if p.Seeds = seeds; p.Negatives.Pairs != "" {
+		p.Negatives.TimeUnit = cmp.Or(p.Negatives.TimeUnit, j.EdgeParams.TimeUnit)
 	}
-	return transforms.SampleNeighbors(s, g, params)
+	return p
 }

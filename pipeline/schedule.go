@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"errors"
-
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/transforms"
@@ -11,7 +9,7 @@ import (
 // Schedule puts messages into the fewest rounds in which no node sends twice or receives twice.
 type Schedule struct {
 	// Partition, if set, is a dataset with halos, whose exchange is planned. It takes the place of a graph.
-	Partition string
+	Partition string `json:"partition,omitempty"`
 }
 
 // haloInput returns the partition that the job reads, if any.
@@ -28,17 +26,4 @@ func (j Job) scheduleTables(s beam.Scope) []transforms.Receipts {
 	}
 	g, _ := j.graph(s)
 	return []transforms.Receipts{transforms.WriteRounds(s, transforms.ScheduleEdges(s, g))}
-}
-
-func (j Job) validateRoute() error {
-	var err error
-	if j.Graph != "" || j.Nodes != "" || !isZero(j.GraphParams) {
-		err = errors.New("requests are rows of a table, so --graph, --nodes and the flags that shape a graph do not apply")
-	}
-	return errors.Join(err, j.validateUnweighted(), j.Route.Validate())
-}
-
-func (j Job) routeTables(s beam.Scope) []transforms.Receipts {
-	requests := transforms.ReadEdges(s, j.env(), j.Edges, j.EdgeParams)
-	return []transforms.Receipts{transforms.WriteRoutes(s, transforms.RouteRequests(s, requests, *j.Route))}
 }

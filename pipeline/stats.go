@@ -1,24 +1,21 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
 	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/flow"
-	"github.com/hopmill/hopmill/internal/runner"
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/transforms"
 )
 
 func init() { beam.RegisterDoFn(reflect.TypeFor[keepStatsFn]()) }
 
-// Stats describes a job's input and its graph, as [transforms.Measure] does. The job
+// Stats describes a job's input and its graph, as [transforms.MeasureGraph] does. The job
 // need not say what to make. If it sets Sample, Stats also draws a few of its batches.
 //
 // It works in this process whatever the runner, and ignores Out. It stores nothing but
@@ -28,21 +25,18 @@ func Stats(ctx context.Context, j Job) (stats transforms.Stats, _ error) {
 		return stats, errors.New("only a job that samples or prepares can be measured (or give its input alone)")
 	}
 	j, draws := j.forStats()
-	j, err := j.resolved(ctx)
+	j, err := j.resolved(ctx, Job.ValidateForStream)
 	if err != nil {
 		return stats, err
 	}
-	if j.Work, err = os.MkdirTemp(j.Work, "hopmill"); err != nil {
-		return stats, err
-	}
-	defer func() { _ = os.RemoveAll(j.Work) }()
-	p, s := beam.NewPipelineWithRoot()
-	beam.ParDo0(s, &keepStatsFn{&stats}, j.measure(s, draws))
 	if j.Progress != nil {
 		ctx = flow.WithProgress(ctx, j.Progress)
 	}
-	err = runner.Direct(ctx, p)
-	return stats, cmp.Or(context.Cause(ctx), flow.Cause(err))
+	err = j.runInProcess(ctx, func(j Job, s beam.Scope) error {
+		beam.ParDo0(s, &keepStatsFn{&stats}, j.measure(s, draws))
+		return nil
+	})
+	return stats, err
 }
 
 // forStats returns a job that streams the batches of j's graph, and whether j asked for any.
@@ -61,14 +55,10 @@ func (j Job) forStats() (_ Job, draws bool) {
 func (j Job) measure(s beam.Scope, draws bool) beam.PCollection {
 	j.GraphParams.BothEnds = true
 	g, seeds := j.graph(s)
-	var p transforms.SampleParams
-	if draws {
-		p = *j.Sample
+	if !draws {
+		return transforms.MeasureGraph(s, g, transforms.SampleParams{Seeds: seeds})
 	}
-	if p.Seeds = seeds; p.Negatives.Pairs != "" {
-		p.Negatives.TimeUnit = cmp.Or(p.Negatives.TimeUnit, j.EdgeParams.TimeUnit)
-	}
-	return transforms.Measure(s, g, p)
+	return transforms.MeasureGraph(s, g, j.sampleParams(seeds))
 }
 
 // keepStatsFn works on the direct runner alone, which does not copy it.

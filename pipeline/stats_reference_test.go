@@ -64,7 +64,7 @@ func plainEdges(s *transforms.Stats, rows []plainEdge, j pipeline.Job) (edges []
 	return edges
 }
 
-func plainDegrees(nodes []typedID, of map[typedID]int64) (d transforms.Degrees) {
+func plainDegrees(nodes []typedID, of map[typedID]int64) (d transforms.DegreeStats) {
 	nodes = slices.Clone(nodes)
 	slices.SortStableFunc(nodes, func(a, b typedID) int { return cmp.Compare(of[b], of[a]) })
 	for i, n := range nodes {

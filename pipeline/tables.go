@@ -63,14 +63,12 @@ func (j Job) buildGraph(s beam.Scope) transforms.Graph {
 		nodes []transforms.Nodes
 	)
 	for _, t := range j.nodeTables() {
-		t.Filled = j.AnnotateParams.Fill != ""
 		nodes = append(nodes, transforms.ReadNodes(s, j.env(), t.Path, t.NodeParams))
 	}
 	if nodes != nil {
 		j.GraphParams.Nodes = new(transforms.MergeNodes(nodes[0], nodes[1:]...))
 	}
 	for _, t := range j.edgeTables() {
-		t.Filled = j.AnnotateParams.Fill != ""
 		edges = append(edges, transforms.ReadEdges(s, j.env(), t.Path, t.EdgeParams))
 	}
 	return transforms.BuildGraph(s, transforms.MergeEdges(edges[0], edges[1:]...), j.GraphParams)
@@ -78,11 +76,6 @@ func (j Job) buildGraph(s beam.Scope) transforms.Graph {
 
 // validateTables checks each table's parameters, and that they make one graph.
 func (j Job) validateTables() error {
-	var (
-		edges    []transforms.EdgeParams
-		nodes    []transforms.NodeParams
-		seedType *string
-	)
 	if j.Graph != "" { // the unit is then for the seeds
 		j.EdgeParams.TimeUnit = ""
 	}
@@ -93,19 +86,17 @@ func (j Job) validateTables() error {
 	for i, t := range j.NodeTables {
 		errs = append(errs, inTable("node", i, t.Path, t.Validate()))
 	}
+	spec := transforms.GraphSpec{Graph: j.GraphParams, HasSeeds: j.splitSources() > 0, SeedType: j.seedParams().Type}
 	for _, t := range j.edgeTables() {
-		edges = append(edges, t.EdgeParams)
+		spec.Edges = append(spec.Edges, t.EdgeParams)
 	}
 	for _, t := range j.nodeTables() {
-		nodes = append(nodes, t.NodeParams)
+		spec.Nodes = append(spec.Nodes, t.NodeParams)
 	}
-	if j.splitSources() > 0 {
-		seedType = new(j.seedParams().Type)
-	}
-	if err := errors.Join(errs...); err != nil || edges == nil {
+	if err := errors.Join(errs...); err != nil || spec.Edges == nil {
 		return err
 	}
-	return transforms.ValidateTables(edges, nodes, j.GraphParams, seedType)
+	return spec.Validate()
 }
 
 func inTable(kind string, i int, path string, err error) error {

@@ -3,16 +3,22 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/transforms"
 )
 
-// Validate names everything that is wrong with the job, without reading its
-// input. A job without Out is taken to be for [Stream].
-func (j Job) Validate() error {
+// Validate names everything that is wrong with a job for [Run], without reading its input.
+func (j Job) Validate() error { return j.validate(j.validateOutput()) }
+
+// ValidateForStream is [Job.Validate] for [Stream].
+func (j Job) ValidateForStream() error { return j.validate(j.validateStream()) }
+
+// validate puts what is wrong with the output among the other faults.
+func (j Job) validate(output error) error {
 	errs := []error{
-		j.validateKind(), j.validateInput(), j.validateColumns(), j.validateOutput(),
+		j.validateKind(), j.validateInput(), j.validateColumns(), output,
 		j.validateTables(), j.refuseTypes(j.typed()), j.AnnotateParams.Validate(), j.env().Validate(),
 	}
 	if len(j.Seeds.Tables) > 0 {
@@ -69,26 +75,27 @@ func (j Job) validateColumns() error {
 	return errors.Join(errs...)
 }
 
+// validateBare refuses what a job on nothing but nodes and edges would ignore.
+func (j Job) validateBare() error {
+	if j.annotates() || j.Like != "" || len(j.NodeParams.Weights) > 0 || j.EdgeParams.Time != "" {
+		return errors.New("this job writes no features, labels, splits, times or node weights, so it reads none")
+	}
+	return nil
+}
+
+// validateUnweighted is [Job.validateBare] for a job that has no use for weights either.
+func (j Job) validateUnweighted() error {
+	if j.EdgeParams.Weight != "" {
+		return errors.New("this job has no use for weights, so --weight does not apply")
+	}
+	return j.validateBare()
+}
+
 func (j Job) validateOutput() error {
 	if j.Out == "" {
-		if j.Sample == nil {
-			return errNoOut
-		}
-		if store.Remote(j.Work) {
-			return errors.New("a stream keeps its temporary files on a disk, so --work cannot be a bucket")
-		}
-		if j.runner() != "direct" {
-			return errors.New("batches can be streamed only on the direct runner")
-		}
-		return nil
+		return errors.New("no output folder is given (name one with --out)")
 	}
 	errs := []error{store.Check(j.Out)}
-	if j.Sample != nil && !isZero(j.Sample.Share) {
-		errs = append(errs, errors.New("--split, --rank, --ranks, --start-epoch and --start-batch apply to a stream (--out -); a dataset holds all batches"))
-	}
-	if j.Sample != nil && j.Sample.Epochs > transforms.MaxStoredEpochs {
-		errs = append(errs, fmt.Errorf("epochs is %d, and a dataset holds up to %d (a stream, --out -, takes more)", j.Sample.Epochs, transforms.MaxStoredEpochs))
-	}
 	for _, input := range j.inputs() {
 		if errs = append(errs, store.Check(input)); takesIn(input, j.Out) {
 			errs = append(errs, fmt.Errorf("the output %s would become part of the input %s (choose another --out)", j.Out, input))
@@ -97,4 +104,18 @@ func (j Job) validateOutput() error {
 	return errors.Join(errs...)
 }
 
-var errNoOut = errors.New("no output folder is given (name one with --out)")
+func (j Job) validateStream() error {
+	switch {
+	case j.Sample == nil:
+		return errors.New("only batches can be streamed, so this job needs an output folder (name one with --out)")
+	case j.Out != "":
+		return errors.New("a job that streams has no output folder")
+	case store.Remote(j.Work):
+		return errors.New("a stream keeps its temporary files on a disk, so --work cannot be a bucket")
+	case j.runner() != "direct":
+		return errors.New("batches can be streamed only on the direct runner")
+	}
+	return nil
+}
+
+func isZero(v any) bool { return reflect.ValueOf(v).IsZero() }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
-	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/internal/mem"
 	"github.com/hopmill/hopmill/internal/rng"
 	"github.com/hopmill/hopmill/io/dataset"
@@ -109,8 +109,10 @@ func checkFilled(g Graph, p AnnotateParams) error {
 	}
 	filled := p.Fill != ""
 	if slices.ContainsFunc(g.input.edges, func(e Edges) bool { return e.features != nil && e.features.Filled != filled }) ||
-		slices.ContainsFunc(g.input.params, func(n NodeParams) bool { return (len(n.Features) > 0 || n.Like != nil) && n.Filled != filled }) {
-		return errors.New("bad rows are skipped as they are read, so each table with features sets Filled if and only if Fill is set")
+		slices.ContainsFunc(g.input.nodes, func(n Nodes) bool {
+			return (len(n.params.Features) > 0 || n.params.Like != nil) && n.env.KeepMissing != filled
+		}) {
+		return errors.New("bad rows are skipped as they are read, so Env.KeepMissing is set if and only if Fill is")
 	}
 	return nil
 }
@@ -280,7 +282,7 @@ func encodeRows(t *flow.Task, b flow.Block, fitted *dataset.Features, raw *featu
 		if bad := encoder.Encode(out[i*fitted.Width:][:fitted.Width], int(row)); bad != nil && bad.Fitted {
 			return nil, fmt.Errorf("%s: %w", placeOf(b, bad.Row), bad)
 		} else if bad != nil {
-			return nil, inputs.BadRow(placeOf(b, bad.Row), bad.Error())
+			return nil, badrow.Error(placeOf(b, bad.Row), bad.Error())
 		}
 	}
 	counted(t, map[string]int64{"missing_values": encoder.Missing, "unseen_categories": encoder.Unseen})

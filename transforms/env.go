@@ -38,6 +38,9 @@ type Env struct {
 	// [Commit] lists them in the table "rejected". The other edges keep their ids. A
 	// table without a good row still fails it, as does a fault in a graph file or in [EdgesFrom].
 	SkipBadRows bool
+	// KeepMissing has SkipBadRows keep the rows whose features lack numbers. Rows are set
+	// aside as they are read, so it is set if and only if [AnnotateParams].Fill will be.
+	KeepMissing bool
 }
 
 const maxShards = 1 << 16

@@ -64,8 +64,6 @@ type EdgeParams struct {
 	Features []string `json:"features,omitempty"`
 	// Like takes the place of Features, as in [NodeParams].
 	Like *dataset.Manifest `json:"-"`
-	// Filled says that [AnnotateParams].Fill will be set, so that [Env].SkipBadRows keeps the rows with missing numbers.
-	Filled bool `json:"-"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
@@ -106,7 +104,7 @@ func ReadEdges(s beam.Scope, env Env, path string, p EdgeParams) Edges {
 		if p.SplitColumn != "" {
 			keys = append(keys, inputs.SplitColumn(p.SplitColumn))
 		}
-		list.Cells = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: keys, Text: p.Text, Skip: list.Skip}, Choice: choice, Filled: p.Filled}
+		list.Cells = &listTable{Role: "edges", Source: features.Source{Path: path, Keys: keys, Text: p.Text, Skip: list.Skip}, Choice: choice, Filled: env.KeepMissing}
 	}
 	listed := b.Once(list)
 	read := b.Spread(readEdgePortion{p.SrcType != p.DstType}, listed.Only(kindEdgePortion))

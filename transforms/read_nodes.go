@@ -34,8 +34,6 @@ type NodeParams struct {
 	// Like takes the place of Features and Label: they are read and encoded as
 	// in that dataset, and nothing is fitted. The label's column may be absent.
 	Like *dataset.Manifest `json:"-"`
-	// Filled is as in [EdgeParams].
-	Filled bool `json:"-"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
@@ -116,7 +114,7 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 	id := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
 	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-"), Skip: env.SkipBadRows}
 	role := scoped("nodes", p.Type)
-	list := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params), Filled: p.Filled}
+	list := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params), Filled: env.KeepMissing}
 	if source.Skip { // one pass reads all the columns, so that a bad row is out of all
 		list.Values = p.Weights
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
-	"github.com/hopmill/hopmill/internal/inputs"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/io/table"
 )
@@ -57,7 +57,7 @@ func (r *rejecter) read(good int, bad []table.BadRow) {
 // reject takes back a row that was counted as used. It returns an error unless bad rows are skipped.
 func (r *rejecter) reject(row int64, reason string) error {
 	if !r.skip {
-		return inputs.BadRow(r.from.Place(row), reason)
+		return badrow.Error(r.from.Place(row), reason)
 	}
 	r.count.Used--
 	r.add(row, reason)

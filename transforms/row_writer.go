@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/features"
 	"github.com/hopmill/hopmill/internal/flow"
@@ -74,7 +75,7 @@ func (w *rowWriter) add(c inputs.Chunk) error {
 func (w *rowWriter) copyRows(c inputs.Chunk) error {
 	place := func(i int) string { return w.split.Place(c.Row(i)) }
 	if bad := w.cells.Add(c.Len(), c.Columns[len(w.keys):]); bad != nil {
-		return inputs.BadRow(place(bad.Row), bad.Error())
+		return badrow.Error(place(bad.Row), bad.Error())
 	}
 	for i, column := range c.Columns[:len(w.keys)] {
 		if w.table.Columns[i].Kind == table.Time {

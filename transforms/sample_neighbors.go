@@ -77,6 +77,7 @@ type Share struct {
 const (
 	defaultBatchSize = 1024
 	maxBatchSize     = 1_000_000_000
+	maxStoredEpochs  = 100_000 // each has files of its own, which the manifest lists
 )
 
 // Validate names every field that is wrong.
@@ -111,6 +112,20 @@ func (p SampleParams) Validate() error {
 	}
 	if s := p.Share; s.StartBatch < 0 || s.StartEpoch < 0 || s.StartEpoch >= max(1, p.Epochs) {
 		errs = append(errs, fmt.Errorf("the start, epoch %d and batch %d, is not within %d epochs, counted from 0", s.StartEpoch, s.StartBatch, max(1, p.Epochs)))
+	}
+	return errors.Join(errs...)
+}
+
+// ValidateForDataset is [SampleParams.Validate] for [WriteBatches], which takes no Share and up to 100,000 epochs.
+func (p SampleParams) ValidateForDataset() error { return errors.Join(p.Validate(), p.checkStorable()) }
+
+func (p SampleParams) checkStorable() error {
+	var errs []error
+	if p.Share != (Share{}) {
+		errs = append(errs, errors.New("--split, --rank, --ranks, --start-epoch and --start-batch apply to a stream (--out -); a dataset holds all batches"))
+	}
+	if p.Epochs > maxStoredEpochs {
+		errs = append(errs, fmt.Errorf("epochs is %d, and a dataset holds up to %d (a stream, --out -, takes more)", p.Epochs, maxStoredEpochs))
 	}
 	return errors.Join(errs...)
 }

@@ -16,14 +16,14 @@ func init() {
 	beam.RegisterCoder(reflect.TypeFor[Stats](), encodeStats, decodeStats)
 }
 
-// Measure returns a PCollection<Stats> of one element, which describes the graph and p.Seeds.
+// MeasureGraph returns a PCollection<Stats> of one element, which describes the graph and p.Seeds.
 // If p has a fan-out or groups, it also draws up to 16 of the batches that [SampleNeighbors] would make.
 //
 // Counts are exact. A directed graph takes one exchange of its edges, for which
 // [GraphParams].BothEnds evens out the shards. One task finds the components: it
 // streams the shards, and keeps 8 bytes a node.
-func Measure(s beam.Scope, g Graph, p SampleParams) beam.PCollection {
-	b := g.env.stages(s, "Measure")
+func MeasureGraph(s beam.Scope, g Graph, p SampleParams) beam.PCollection {
+	b := g.env.stages(s, "MeasureGraph")
 	turned := b.Each(turnShard{}, g.shards, g.extents, g.schema).Only(kindPiece)
 	seeds := g.countBareSeeds(b, p.Seeds)
 	sides := []beam.PCollection{

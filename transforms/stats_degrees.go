@@ -12,7 +12,7 @@ import (
 
 const hubsListed = 5
 
-// degreeTally is all that [Degrees] needs of some nodes. It is small, since m edges make fewer than 2√m distinct degrees.
+// degreeTally is all that [DegreeStats] needs of some nodes. It is small, since m edges make fewer than 2√m distinct degrees.
 type degreeTally struct {
 	Nodes map[int64]int64 // by degree
 	Hubs  []Hub
@@ -48,7 +48,7 @@ func (d *degreeTally) add(later degreeTally) {
 	d.rank(later.Hubs...)
 }
 
-func (d *degreeTally) degrees() Degrees {
+func (d *degreeTally) degrees() DegreeStats {
 	var nodes, edges int64
 	for degree, n := range d.Nodes {
 		nodes, edges = nodes+n, edges+n*degree
@@ -63,7 +63,7 @@ func (d *degreeTally) degrees() Degrees {
 		}
 		return 0
 	}
-	return Degrees{
+	return DegreeStats{
 		Zero: d.Nodes[0], Mean: float64(edges) / float64(max(1, nodes)), Hubs: append([]Hub{}, d.Hubs...),
 		Min: percentile(0), P50: percentile(50), P90: percentile(90), P99: percentile(99), Max: percentile(100),
 	}

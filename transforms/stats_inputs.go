@@ -123,7 +123,7 @@ func (r *tableReading) describe(ctx context.Context, in *InputStats) error {
 		return err
 	} else if len(opened.Splits) > 0 {
 		form := opened.Splits[0].Form()
-		in.Format, in.Delimiter, in.Header = form.Format, form.Delimiter, form.Header
+		in.Format, in.Delimiter, in.Header = string(form.Format), form.Delimiter, form.Header
 	}
 	fields, chosen, err := table.Describe(ctx, r.path, r.columns, r.text)
 	for _, f := range fields {

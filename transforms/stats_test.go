@@ -15,7 +15,7 @@ func TestMeasureOnEveryRunner(t *testing.T) {
 	beamtest.Each(t, func(t *testing.T, r beamtest.Runner) {
 		p, s := beam.NewPipelineWithRoot()
 		g := transforms.BuildGraph(s, transforms.ReadEdges(s, transforms.Env{WorkDir: t.TempDir(), Shards: 3}, edges, transforms.EdgeParams{}), transforms.GraphParams{})
-		measured := keep[transforms.Stats](t, s, transforms.Measure(s, g, transforms.SampleParams{Fanout: []int{2}}))
+		measured := keep[transforms.Stats](t, s, transforms.MeasureGraph(s, g, transforms.SampleParams{Fanout: []int{2}}))
 		testutil.NoError(t, r.Run(t, p))
 		testutil.Equal(t, "elements", len(measured()), 1)
 		got := measured()[0]

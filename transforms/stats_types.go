@@ -15,9 +15,9 @@ type Stats struct {
 	// IDType is "int64", "uint64" or "string", or empty if the graph has NodeTypes.
 	IDType string `json:"id_type"`
 	// Undirected says that the graph has each row's reverse too.
-	Undirected bool    `json:"undirected"`
-	InDegree   Degrees `json:"in_degree"`
-	OutDegree  Degrees `json:"out_degree"`
+	Undirected bool        `json:"undirected"`
+	InDegree   DegreeStats `json:"in_degree"`
+	OutDegree  DegreeStats `json:"out_degree"`
 	// Loops counts the edges from a node to itself, and DroppedLoops the rows that [GraphParams].DropLoops left out.
 	Loops        int64 `json:"loops"`
 	DroppedLoops int64 `json:"dropped_loops"`
@@ -74,8 +74,8 @@ type ColumnStats struct {
 	Type string `json:"type"`
 }
 
-// Degrees sums up the in-degrees or the out-degrees of some nodes.
-type Degrees struct {
+// DegreeStats sums up the in-degrees or the out-degrees of some nodes.
+type DegreeStats struct {
 	// Zero counts the nodes of degree 0.
 	Zero int64   `json:"zero"`
 	Mean float64 `json:"mean"`
@@ -99,11 +99,11 @@ type Hub struct {
 
 // TypeStats describes the nodes of one type, with their edges of all relations.
 type TypeStats struct {
-	Name      string  `json:"name"`
-	IDType    string  `json:"id_type"`
-	Nodes     int64   `json:"nodes"`
-	InDegree  Degrees `json:"in_degree"`
-	OutDegree Degrees `json:"out_degree"`
+	Name      string      `json:"name"`
+	IDType    string      `json:"id_type"`
+	Nodes     int64       `json:"nodes"`
+	InDegree  DegreeStats `json:"in_degree"`
+	OutDegree DegreeStats `json:"out_degree"`
 }
 
 // BatchStats holds the means of some batches of the training split's first epoch.

@@ -66,16 +66,28 @@ type typing struct {
 	seeded string
 }
 
-// ValidateTables names what is wrong with building one graph from these tables. If
-// it has seed tables or splits, seedType is not nil, and names their node type or is empty.
-func ValidateTables(edges []EdgeParams, nodes []NodeParams, p GraphParams, seedType *string) error {
+// GraphSpec holds the parameters of all the transforms that build one graph, so
+// that they can be checked against each other before any is called.
+type GraphSpec struct {
+	// Edges and Nodes have an entry for each table.
+	Edges []EdgeParams
+	Nodes []NodeParams
+	// Graph is for [BuildGraph].
+	Graph GraphParams
+	// HasSeeds says that there are seed tables or splits. SeedType names their node type, or is empty for the default.
+	HasSeeds bool
+	SeedType string
+}
+
+// Validate names what is wrong with building one graph from these tables, each of which is valid.
+func (g GraphSpec) Validate() error {
 	var specs []tableSpec
-	for _, e := range edges {
+	for _, e := range g.Edges {
 		specs = append(specs, e.spec())
 	}
-	y, err := newTyping(specs, nodes, p.Undirected)
-	if err == nil && seedType != nil {
-		_, err = y.seedType(*seedType, nodes)
+	y, err := newTyping(specs, g.Nodes, g.Graph.Undirected)
+	if err == nil && g.HasSeeds {
+		_, err = y.seedType(g.SeedType, g.Nodes)
 	}
 	return err
 }

@@ -1,8 +1,6 @@
 package transforms
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -64,19 +62,10 @@ func WriteSeeds(s beam.Scope, g Graph) Receipts {
 	return write(b, g.and(reported), tableSeeds, flow.Flatten(b.Scope, listed.Only(kindRows), reported.Only(kindRows)))
 }
 
-// MaxStoredEpochs is the most epochs that [WriteBatches] takes. Each has files of its own, which the manifest lists.
-const MaxStoredEpochs = 100_000
-
 // WriteBatches writes the table "batches", with a row for each batch. If the
 // batches follow groups, it also writes "groups": each node's index and group.
 func WriteBatches(s beam.Scope, batches Batches) Receipts {
-	var err error
-	if batches.params.Share != (Share{}) {
-		err = errors.New("a dataset holds all batches; a share of them can be streamed")
-	} else if batches.params.Epochs > MaxStoredEpochs {
-		err = fmt.Errorf("a dataset holds up to %d epochs; more can be streamed", MaxStoredEpochs)
-	}
-	b := batches.env.stages(s, "WriteBatches", err)
+	b := batches.env.stages(s, "WriteBatches", batches.params.checkStorable())
 	if batches.grouping != nil {
 		batches.lineage = write(b, batches.lineage, tableGroups, batches.grouping.groups).lineage
 	}

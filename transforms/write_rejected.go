@@ -9,6 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/columns"
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/internal/store"
@@ -17,7 +18,7 @@ import (
 
 func init() { flow.Register(writeRejected{}) }
 
-const tableRejected = "rejected"
+const tableRejected = badrow.Table
 
 // withRejected adds the files of the table "rejected". Each has rows of one role.
 func (l lineage) withRejected(b flow.Builder) lineage {

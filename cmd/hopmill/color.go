@@ -31,20 +31,6 @@ table "colors", with each node's position in an order that groups them by color.
 	return cmd
 }
 
-// addBareInputFlags is addInputFlags for a job on a graph without types or times.
-func addBareInputFlags(cmd *cobra.Command, j *pipeline.Job) {
-	addInputFlags(cmd, j)
-	cmd.Flags().Lookup("nodes").Usage = "node table, for nodes without edges (`PATH`)"
-	hideFlags(cmd, "time", "time-unit", "src-type", "dst-type", "node-type", "relation", "relation-column", "reverse")
-}
-
-// hideFlags leaves out of the help some common flags that a job refuses, with its reason.
-func hideFlags(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		cmd.Flags().Lookup(name).Hidden = true
-	}
-}
-
 func colorLines(d *dataset.Dataset) []string {
 	colors, ok := d.Statistics["colors"]
 	if !ok {

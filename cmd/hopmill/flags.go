@@ -1,18 +1,11 @@
 package main
 
 import (
-	"errors"
-	"math"
-	"strconv"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hopmill/hopmill/io/table"
 	"github.com/hopmill/hopmill/pipeline"
-	"github.com/hopmill/hopmill/transforms"
 )
 
 // addInputFlags adds the flags that say which graph a command works on.
@@ -83,39 +76,6 @@ func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
 }
 
-// badRows is the flag --on-bad-row, which is true for skip.
-type badRows bool
-
-func (b *badRows) Set(text string) error {
-	if text != "fail" && text != "skip" {
-		return errors.New("it must be fail or skip")
-	}
-	*b = text == "skip"
-	return nil
-}
-
-func (b *badRows) String() string { return map[badRows]string{false: "fail", true: "skip"}[*b] }
-func (*badRows) Type() string     { return "fail|skip" }
-
-// seedTables is the repeatable flag --seeds.
-type seedTables []transforms.SeedTable
-
-// Set takes PATH or NAME=PATH. A path that holds "=" is told apart by a slash before it, as in ./day=1.
-func (s *seedTables) Set(text string) error {
-	name, path, named := strings.Cut(text, "=")
-	if !named || strings.ContainsAny(name, `/\`) {
-		name, path = "", text
-	}
-	if path == "" {
-		return errors.New("it needs a path")
-	}
-	*s = append(*s, transforms.SeedTable{Split: name, Path: path})
-	return nil
-}
-
-func (*seedTables) String() string { return "" }
-func (*seedTables) Type() string   { return "[NAME=]PATH" }
-
 // addOutputFlags adds the flags that say where and how a job runs.
 func addOutputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f := cmd.Flags()
@@ -126,34 +86,16 @@ func addOutputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	addRunnerFlags(f, j)
 }
 
-// positiveValue is a flag for a field in which the library takes 0 for "default".
-type positiveValue struct{ n *int }
-
-func positive(n *int) pflag.Value { return positiveValue{n} }
-
-func (v positiveValue) Set(text string) error {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return errors.New("it must be a whole number, 1 or more")
-	}
-	*v.n = n
-	return nil
+// addBareInputFlags is addInputFlags for a job on a graph without types or times.
+func addBareInputFlags(cmd *cobra.Command, j *pipeline.Job) {
+	addInputFlags(cmd, j)
+	cmd.Flags().Lookup("nodes").Usage = "node table, for nodes without edges (`PATH`)"
+	hideFlags(cmd, "time", "time-unit", "src-type", "dst-type", "node-type", "relation", "relation-column", "reverse")
 }
 
-func (v positiveValue) String() string { return strconv.Itoa(*v.n) }
-func (positiveValue) Type() string     { return "N" }
-
-// byteSize is a flag for a number of bytes with a unit.
-type byteSize int64
-
-func (s *byteSize) Set(text string) error {
-	n, err := humanize.ParseBytes(text)
-	if err != nil || n < 1000 || n > math.MaxInt64 {
-		return errors.New("it must be a size with its unit, such as 512MiB or 2GiB")
+// hideFlags leaves out of the help some common flags that a job refuses, with its reason.
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
 	}
-	*s = byteSize(n)
-	return nil
 }
-
-func (*byteSize) String() string { return "" }
-func (*byteSize) Type() string   { return "SIZE" }

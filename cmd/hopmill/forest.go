@@ -52,7 +52,6 @@ func addForestFlags(cmd *cobra.Command, j *pipeline.Job, p *transforms.ForestPar
 	addOutputFlags(cmd, j)
 }
 
-// forestLines describe a forest, and what sparsify kept.
 func forestLines(d *dataset.Dataset) (lines []string) {
 	components, ok := d.Statistics["components"]
 	if !ok {
@@ -63,8 +62,12 @@ func forestLines(d *dataset.Dataset) (lines []string) {
 	if d.Statistics["unweighted"] > 0 {
 		lines = append(lines, "  no weights were read, so each edge weighs 1 (--weight names a column)")
 	}
-	if d.Job["sparsify"] != nil {
-		lines = append(lines, fmt.Sprintf("  kept %s of %s", humanize.Comma(d.Tables["edges"].Rows), count(d.NumEdges, "row", "rows")))
-	}
 	return lines
+}
+
+func sparsifyLines(d *dataset.Dataset) []string {
+	if d.Job["sparsify"] == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("  kept %s of %s", humanize.Comma(d.Tables["edges"].Rows), count(d.NumEdges, "row", "rows"))}
 }

@@ -15,13 +15,11 @@ import (
 
 // validate checks a job whose Out is "-" if it streams.
 func validate(j pipeline.Job) error {
-	var missing error
-	if j.Out == "-" {
-		j.Out = ""
-	} else if j.Out == "" && j.Sample != nil {
-		missing = errors.New("no output folder is given (name one with --out)")
+	if j.Out != "-" {
+		return j.Validate()
 	}
-	return errors.Join(j.Validate(), missing)
+	j.Out = ""
+	return j.ValidateForStream()
 }
 
 // jobResult is what a job prints with --json.
@@ -51,6 +49,8 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	progress.clear()
 	if errors.Is(err, pipeline.ErrTemplate) {
 		return out.result(err.Error()+"\n", map[string]string{"template": j.BeamFlags["template_location"]})
+	} else if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("%w; no dataset was written", errInterrupted)
 	} else if err != nil {
 		return failure{err}
 	}

@@ -30,7 +30,7 @@ func main() {
 // failure is an error in doing what was asked. Any other is an error of usage.
 type failure struct{ error }
 
-var errInterrupted = errors.New("interrupted; no dataset was written")
+var errInterrupted = errors.New("interrupted")
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -43,7 +43,9 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	if ctx.Err() != nil {
+	if errors.Is(err, errInterrupted) {
+		err = failure{err}
+	} else if ctx.Err() != nil {
 		err = failure{errInterrupted}
 	}
 	if _, failed := errors.AsType[failure](err); failed {
@@ -67,8 +69,7 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
-	root.AddCommand(readingCommands()...)
-	root.AddCommand(strict(newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)
+	root.AddCommand(strict(newStatsCommand(), newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)
 	addPrintFlags(root)
 	for _, cmd := range root.Commands() {
 		addCompletions(cmd)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopmill/hopmill/internal/runner"
 	"github.com/hopmill/hopmill/pipeline"
 )
 
@@ -15,7 +16,7 @@ import (
 func addRunnerFlags(f *pflag.FlagSet, j *pipeline.Job) {
 	f.StringVar(&j.Runner, "runner", "direct", "Beam runner, of which prism listens on all network interfaces:\n`direct|prism|flink|dataflow|universal`")
 	f.Var(beamFlag{job: j}, "beam", "a remote runner's flag, such as endpoint or project; --NAME VALUE does the same")
-	for _, name := range pipeline.BeamFlagNames() {
+	for _, name := range runner.FlagNames() {
 		flag := f.VarPF(beamFlag{j, name}, name, "", "")
 		if flag.Hidden = true; strings.HasSuffix(name, "use_public_ips") {
 			flag.NoOptDefVal = "true"

@@ -2,7 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/hopmill/hopmill/pipeline"
 	"github.com/hopmill/hopmill/transforms"
@@ -57,13 +56,4 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.IntVar(&s.Share.StartEpoch, "start-epoch", 0, "in a stream: resume at this epoch (`N`)")
 	f.Int64Var(&s.Share.StartBatch, "start-batch", 0, "in a stream: and at this batch, counted over all trainers (`N`)")
 	return cmd
-}
-
-func addGroupFlags(f *pflag.FlagSet, p *transforms.GroupParams) {
-	f.StringVar(&p.Partition, "partition", "", "take each batch's seeds from one part: of hopmill partition, or a table of id and part (`PATH`)")
-	f.Var(positive(&p.PartsPerBatch), "parts-per-batch", "make each batch the subgraph that this many parts induce, as in Cluster-GCN")
-	f.StringVar(&p.Coloring, "coloring", "", "keep adjacent seeds in different batches: by hopmill color, or a table of id and color (`PATH`)")
-	f.StringVar(&p.ID, "group-id", "", "id `COLUMN` of such a table (default: a usual name, or 1)")
-	f.StringVar(&p.Column, "group-column", "", "its `COLUMN` of parts or colors (default: a usual name, or 2)")
-	addTextFlags(f, "group-", "group", &p.Text)
 }

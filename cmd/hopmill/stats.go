@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hopmill/hopmill/internal/runner"
 	"github.com/hopmill/hopmill/pipeline"
 	"github.com/hopmill/hopmill/transforms"
 )
@@ -39,7 +40,7 @@ and components, and warns of the usual traps. It takes the flags of sample, and 
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	leftOut := append(strings.Fields("out overwrite runner beam epochs split rank ranks start-epoch start-batch"), pipeline.BeamFlagNames()...)
+	leftOut := append(strings.Fields("out overwrite runner beam epochs split rank ranks start-epoch start-batch"), runner.FlagNames()...)
 	var taken []*pflag.Flag
 	sample.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !slices.Contains(leftOut, flag.Name) {
@@ -61,7 +62,7 @@ func statsOfFlags(cmd *cobra.Command, j pipeline.Job) error {
 	if j.Like == "" && reflect.DeepEqual(*j.Sample, transforms.SampleParams{RandomSeed: j.Sample.RandomSeed}) {
 		j.Sample, checked.Sample = nil, &transforms.SampleParams{Fanout: []int{1}}
 	}
-	if err := checked.Validate(); err != nil {
+	if err := checked.ValidateForStream(); err != nil {
 		return err
 	}
 	return printStats(cmd, j)

@@ -120,7 +120,7 @@ func symmetryText(s transforms.Stats) string {
 
 func degreeLines(s transforms.Stats) []string {
 	lines := []string{"degree\tmean\tmin\tp50\tp90\tp99\tmax\tzero\thubs"}
-	line := func(label string, d transforms.Degrees) {
+	line := func(label string, d transforms.DegreeStats) {
 		var hubs []string
 		for _, h := range d.Hubs[:min(len(d.Hubs), 3)] {
 			hubs = append(hubs, fmt.Sprintf("%s (%s)", shown(h.ID, nameWidth), humanize.Comma(h.Degree)))

@@ -23,7 +23,12 @@ func summary(d *dataset.Dataset) string {
 		lines = append(lines, fmt.Sprintf("  %s in %s, with %s", counted,
 			count(d.Tables["batches"].Rows, "batch", "batches"), count(d.Statistics["sampled_edges"], "sampled edge", "sampled edges")))
 	}
-	lines = slices.Concat(lines, typeLines(d), learningLines(d), splitLines(d), partitionLines(d), forestLines(d), colorLines(d), scheduleLines(d))
+	lines = slices.Concat(lines, typeLines(d), learningLines(d))
+	for _, kind := range jobKinds() {
+		if kind.lines != nil {
+			lines = append(lines, kind.lines(d)...)
+		}
+	}
 	if shards, ok := d.Statistics["shards"]; ok && d.Execution.Memory > 0 {
 		line := fmt.Sprintf("  %s for a budget of %s", count(shards, "shard", "shards"), humanize.IBytes(uint64(d.Execution.Memory)))
 		switch {

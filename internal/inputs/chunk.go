@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/ids"
 	"github.com/hopmill/hopmill/io/table"
 )
@@ -32,15 +33,10 @@ func (c Chunk) Len() int { return c.Columns[0].Len() }
 // Faults yields the rows whose values are not allowed, each with the reason.
 type Faults = iter.Seq2[int, string]
 
-// BadRow is the error for a row that skipping would set aside.
-func BadRow(place, reason string) error {
-	return fmt.Errorf("%s: %s (--on-bad-row skip sets such rows aside)", place, reason)
-}
-
-// First returns the [BadRow] error for the first of some faults, or nil.
+// First returns the [badrow.Error] for the first of some faults, or nil.
 func First(faults Faults, place func(i int) string) error {
 	for i, reason := range faults {
-		return BadRow(place(i), reason)
+		return badrow.Error(place(i), reason)
 	}
 	return nil
 }
@@ -67,7 +63,7 @@ func (s Sieve) Read(ctx context.Context, split table.Split, fn func(Chunk) error
 			if c, err = c.without(reasons); err != nil {
 				return err
 			}
-			for i := 0; i < s.IDs && split.IsText(); i++ {
+			for i := 0; i < s.IDs && split.Form().Format == table.Delimited; i++ {
 				c.Columns[i] = narrowed(c.Columns[i])
 			}
 		}

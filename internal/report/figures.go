@@ -1,6 +1,9 @@
 package report
 
-import "github.com/hopmill/hopmill/io/dataset"
+import (
+	"github.com/hopmill/hopmill/internal/badrow"
+	"github.com/hopmill/hopmill/io/dataset"
+)
 
 // A figure is a number at the top of the page.
 type figure struct{ Value, Name string }
@@ -29,6 +32,6 @@ func figures(d *dataset.Dataset) (all []figure) {
 	for _, name := range []string{"components", "colors", "rounds", "ports"} {
 		add(d.Statistics[name], name)
 	}
-	add(d.Tables["rejected"].Rows, "rejected rows")
+	add(d.Tables[badrow.Table].Rows, "rejected rows")
 	return all
 }

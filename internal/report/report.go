@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"time"
 
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
 )
@@ -61,7 +62,7 @@ func Write(ctx context.Context, d *dataset.Dataset, summary, path string) (ids [
 		return nil, err
 	}
 	p := page{Dataset: d, Style: style, Written: manifest.Modified.UTC().Format(time.DateTime), Figures: figures(d), Summary: summary}
-	if rows := d.Tables["rejected"].Rows; rows > 0 {
+	if rows := d.Tables[badrow.Table].Rows; rows > 0 {
 		p.Rejected = whole(rows)
 	}
 	for _, sectionsOf := range sectionMakers {

@@ -1,9 +1,19 @@
 package table
 
+// A Format is a kind of file that holds a table.
+type Format string
+
+// The formats, by their names in messages.
+const (
+	Delimited Format = "text"      // CSV and its like, whose ids are integers or strings by their spelling
+	Parquet   Format = "Parquet"   // a file of row groups
+	ArrowIPC  Format = "Arrow IPC" // a file or a stream
+)
+
 // A Form says how a file holds its table, as detected or as [Options] gave it.
 type Form struct {
-	// Format is "text", "Parquet" or "Arrow IPC".
-	Format string
+	// Format is that of the file's content, once it is decompressed.
+	Format Format
 	// Delimiter is spelled as in [Options]. It is empty unless the file is text with several columns.
 	Delimiter string
 	// Header says that the file names its columns, as all but text must.
@@ -13,10 +23,12 @@ type Form struct {
 // Form returns that of the split's file.
 func (s Split) Form() Form {
 	text := s.source.Text
-	if text == nil {
-		return Form{Format: map[fileFormat]string{parquetFormat: "Parquet", arrowFormat: "Arrow IPC"}[s.source.Format], Header: true}
+	if text == nil && s.source.Format == arrowFormat {
+		return Form{Format: ArrowIPC, Header: true}
+	} else if text == nil {
+		return Form{Format: Parquet, Header: true}
 	}
-	f := Form{Format: "text", Delimiter: text.Delimiter, Header: text.Header}
+	f := Form{Format: Delimited, Delimiter: text.Delimiter, Header: text.Header}
 	switch f.Delimiter {
 	case "\t":
 		f.Delimiter = "tab"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/hopmill/hopmill/internal/badrow"
 	"github.com/hopmill/hopmill/internal/store"
 )
 
@@ -76,9 +77,6 @@ func (s Split) ReadSkipping(ctx context.Context, fn func(Chunk) error) error {
 // "edges.csv: line 12" or "edges/part-3.parquet: row 1204".
 func (s Split) Place(row int64) string { return place(s.Path, row, s.source.Text != nil) }
 
-// IsText reports whether the split is delimited text, whose ids are integers or strings by their spelling.
-func (s Split) IsText() bool { return s.source.Text != nil }
-
 func place(path string, row int64, text bool) string {
 	if text {
 		return fmt.Sprintf("%s: line %d", path, row)
@@ -96,8 +94,9 @@ type RowError struct {
 	text bool // whether Row is a line
 }
 
+// Error names the file, the row and the reason.
 func (e *RowError) Error() string {
-	return fmt.Sprintf("%s: %s (--on-bad-row skip sets such rows aside)", place(e.Path, e.Row, e.text), e.Reason)
+	return badrow.Error(place(e.Path, e.Row, e.text), e.Reason).Error()
 }
 
 func (s Split) badRow(row int64, problem string) error {

@@ -3,39 +3,11 @@ package main
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/hopmill/hopmill/transforms"
 )
-
-// relationFanouts is the repeatable flag --relation-fanout.
-type relationFanouts map[string][]int
-
-func (r *relationFanouts) Set(text string) error {
-	at := strings.LastIndexByte(text, '=')
-	if at < 0 {
-		return errors.New("it is a relation's name and its fan-outs, as in buys=10,5")
-	}
-	name := text[:at]
-	if *r == nil {
-		*r = relationFanouts{}
-	} else if (*r)[name] != nil {
-		return errors.New("that relation has fan-outs already")
-	}
-	for number := range strings.SplitSeq(text[at+1:], ",") {
-		fanout, err := strconv.Atoi(number)
-		if err != nil {
-			return errors.New("its fan-outs are whole numbers, as in buys=10,5")
-		}
-		(*r)[name] = append((*r)[name], fanout)
-	}
-	return nil
-}
-
-func (*relationFanouts) String() string { return "" }
-func (*relationFanouts) Type() string   { return "NAME=N,N,..." }
 
 // addNegativeFlags adds the flags for the negatives of link batches.
 func addNegativeFlags(f *pflag.FlagSet, p *transforms.NegativeParams) {
@@ -54,4 +26,13 @@ func addNegativeFlags(f *pflag.FlagSet, p *transforms.NegativeParams) {
 	f.StringVar(&p.Time, "negative-time", "", "its `COLUMN` of times (default: a usual name)")
 	f.StringVar(&p.RelationColumn, "negative-relation-column", "", "its `COLUMN` of relations (default relation)")
 	addTextFlags(f, "negative-", "negatives'", &p.Text)
+}
+
+func addGroupFlags(f *pflag.FlagSet, p *transforms.GroupParams) {
+	f.StringVar(&p.Partition, "partition", "", "take each batch's seeds from one part: of hopmill partition, or a table of id and part (`PATH`)")
+	f.Var(positive(&p.PartsPerBatch), "parts-per-batch", "make each batch the subgraph that this many parts induce, as in Cluster-GCN")
+	f.StringVar(&p.Coloring, "coloring", "", "keep adjacent seeds in different batches: by hopmill color, or a table of id and color (`PATH`)")
+	f.StringVar(&p.ID, "group-id", "", "id `COLUMN` of such a table (default: a usual name, or 1)")
+	f.StringVar(&p.Column, "group-column", "", "its `COLUMN` of parts or colors (default: a usual name, or 2)")
+	addTextFlags(f, "group-", "group", &p.Text)
 }

@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"cmp"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/hopmill/hopmill/transforms"
+)
+
+// graphTables writes what a trainer looks up by node index and by edge id.
+func (j Job) graphTables(s beam.Scope, g transforms.Graph) []transforms.Receipts {
+	tables := []transforms.Receipts{transforms.WriteNodes(s, g)}
+	if j.Graph != "" || j.hasEdgeFeatures() {
+		tables = append(tables, transforms.WriteEdgeFeatures(s, g))
+	}
+	return tables
+}
+
+// seedTables writes the graph's splits, if it may have any.
+func (j Job) seedTables(s beam.Scope, g transforms.Graph) []transforms.Receipts {
+	if j.Graph == "" && j.splitSources() == 0 {
+		return nil
+	}
+	return []transforms.Receipts{transforms.WriteSeeds(s, g)}
+}
+
+// graph returns the job's graph, and the seeds of its seed tables if it has any.
+func (j Job) graph(s beam.Scope) (g transforms.Graph, seeds *transforms.Seeds) {
+	if j.Graph != "" {
+		g = transforms.ReadGraph(s, j.env(), j.Graph)
+	} else {
+		g = j.buildGraph(s)
+	}
+	if len(j.Seeds.Tables) > 0 {
+		seeds = new(transforms.ReadSeeds(s, g, j.seedParams()))
+	}
+	if j.Graph == "" && j.annotates() {
+		j.AnnotateParams.Seeds = seeds
+		g = transforms.Annotate(s, g, j.AnnotateParams)
+	}
+	return g, seeds
+}
+
+func (j Job) seedParams() transforms.SeedParams {
+	p := j.Seeds
+	p.TrainSplit, p.NodeID = cmp.Or(p.TrainSplit, j.AnnotateParams.TrainSplit), cmp.Or(p.NodeID, j.NodeParams.ID)
+	p.Type, p.TimeUnit = cmp.Or(p.Type, j.AnnotateParams.SeedType), cmp.Or(p.TimeUnit, j.EdgeParams.TimeUnit)
+	return p
+}
+
+// annotates reports whether the graph gets more than its edges. One unnamed table of seeds to sample adds nothing to it.
+func (j Job) annotates() bool {
+	plainSeeds := j.Sample != nil && len(j.Seeds.Tables) == 1 && j.Seeds.Tables[0].Split == ""
+	return j.readsNodeColumns() || j.hasEdgeFeatures() || j.splitSources() > 0 && !plainSeeds
+}
+
+func (j Job) readsNodeColumns() bool {
+	return j.someNodes(func(p transforms.NodeParams) bool {
+		return len(p.Features) > 0 || p.Label != "" || p.SplitColumn != "" || p.Like != nil
+	})
+}
+
+func (j Job) hasEdgeFeatures() bool {
+	return j.someEdges(func(p transforms.EdgeParams) bool { return len(p.Features) > 0 || p.Like != nil })
+}
+
+func (j Job) splitSources() int {
+	sources := min(1, len(j.Seeds.Tables)) + min(1, len(j.AnnotateParams.Ratios))
+	if j.someNodes(func(p transforms.NodeParams) bool { return p.SplitColumn != "" }) {
+		sources++
+	}
+	return sources
+}
