@@ -16,14 +16,16 @@ type Plan struct {
 	Inputs []PlannedInput
 	// Tables are those that it may write.
 	Tables []string
-	// The rest is estimated, from up to two million rows of each edge table. It
+	// These are estimated, from up to two million rows of each edge table. Each
 	// is usually right within a factor of two, and 0 where it is not known.
 	Nodes, Edges, Batches, SampledEdges, Bytes int64
 }
 
 // PlannedInput is a file, folder or glob.
 type PlannedInput struct {
-	Path  string
+	// Path is as the job gives it.
+	Path string
+	// Files counts those that it stands for, and Bytes is their size.
 	Files int
 	Bytes int64
 }

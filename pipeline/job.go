@@ -9,16 +9,17 @@ import (
 
 // Job says what to read, what to make of it and where to put it.
 type Job struct {
-	// Edges is the edge table: a file, folder or glob.
+	// Edges is the edge table: a file, folder or glob. EdgeParams choose its columns.
 	Edges      string                `json:"edges,omitempty"`
 	EdgeParams transforms.EdgeParams `json:"edge_params,omitzero"`
-	// Nodes, if set, is a node table.
+	// Nodes, if set, is a node table. NodeParams choose its columns.
 	Nodes      string                `json:"nodes,omitempty"`
 	NodeParams transforms.NodeParams `json:"node_params,omitzero"`
 	// EdgeTables and NodeTables are those of a typed graph, in place of the one
 	// of each above, or besides it. Its node types are those that the edge tables name.
-	EdgeTables     []EdgeTable               `json:"edge_tables,omitempty"`
-	NodeTables     []NodeTable               `json:"node_tables,omitempty"`
+	EdgeTables []EdgeTable `json:"edge_tables,omitempty"`
+	NodeTables []NodeTable `json:"node_tables,omitempty"`
+	// GraphParams shape the graph, and AnnotateParams its features and splits.
 	GraphParams    transforms.GraphParams    `json:"graph_params,omitzero"`
 	AnnotateParams transforms.AnnotateParams `json:"annotate_params,omitzero"`
 	// Graph is a dataset that Prepare wrote. It takes the place of all the above.
@@ -32,17 +33,28 @@ type Job struct {
 	// SkipBadRows is as in [transforms.Env].
 	SkipBadRows bool `json:"skip_bad_rows,omitempty"`
 
-	// Exactly one of these is set.
-	Sample    *transforms.SampleParams   `json:"sample,omitempty"`
-	Prepare   *Prepare                   `json:"prepare,omitempty"`
-	Generate  *transforms.GenerateParams `json:"generate,omitempty"`
-	Split     *transforms.SplitParams    `json:"split,omitempty"`
-	Partition *Partition                 `json:"partition,omitempty"`
-	Forest    *transforms.ForestParams   `json:"forest,omitempty"`
-	Sparsify  *Sparsify                  `json:"sparsify,omitempty"`
-	Color     *transforms.ColorParams    `json:"color,omitempty"`
-	Schedule  *Schedule                  `json:"schedule,omitempty"`
-	Route     *transforms.RouteParams    `json:"route,omitempty"`
+	// Exactly one field of this group is set.
+
+	// Sample makes batches.
+	Sample *transforms.SampleParams `json:"sample,omitempty"`
+	// Prepare stores the graph, for other jobs to take as Graph.
+	Prepare *Prepare `json:"prepare,omitempty"`
+	// Generate makes a synthetic graph, and reads none.
+	Generate *transforms.GenerateParams `json:"generate,omitempty"`
+	// Split divides the edges into train, valid and test.
+	Split *transforms.SplitParams `json:"split,omitempty"`
+	// Partition divides the nodes into parts.
+	Partition *Partition `json:"partition,omitempty"`
+	// Forest finds a spanning forest and the components.
+	Forest *transforms.ForestParams `json:"forest,omitempty"`
+	// Sparsify keeps that forest and each node's best edges.
+	Sparsify *Sparsify `json:"sparsify,omitempty"`
+	// Color gives adjacent nodes different colors.
+	Color *transforms.ColorParams `json:"color,omitempty"`
+	// Schedule puts the edges, as messages, into rounds.
+	Schedule *Schedule `json:"schedule,omitempty"`
+	// Route takes the edges, as requests, through a fat tree.
+	Route *transforms.RouteParams `json:"route,omitempty"`
 
 	// Out is the folder of the dataset.
 	Out string `json:"out,omitempty"`

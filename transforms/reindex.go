@@ -28,6 +28,7 @@ type NeighborLists struct {
 
 // Reindexed is a neighborhood renumbered from 0.
 type Reindexed struct {
+	// Key is that of the [NeighborLists].
 	Key string
 	// Src and Dst are the ends of each edge, as positions in Nodes.
 	Src, Dst []int64

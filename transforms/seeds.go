@@ -31,21 +31,24 @@ type Seeds struct {
 	nodeType string // as it was named
 }
 
-// SeedTable is a table of node ids: a file, folder or glob.
+// SeedTable is a table of node ids.
 type SeedTable struct {
 	// Split names its seeds. It may be empty if there is one table, and is then "all".
 	Split string `json:"split"`
-	Path  string `json:"path"`
+	// Path is a file, folder or glob.
+	Path string `json:"path"`
 }
 
 // SeedParams say where the seeds are.
 type SeedParams struct {
+	// Tables has one for each split. It is required.
 	Tables []SeedTable `json:"tables"`
 	// TrainSplit says which split trains. The default is the only one, or else "train".
 	TrainSplit string `json:"train_split"`
 	// ID holds the ids, by name or 1-based position. By default the usual names
 	// are recognized, NodeID first among them, and a table of one column gives that.
-	ID     string `json:"id,omitempty"`
+	ID string `json:"id,omitempty"`
+	// NodeID names the node table's column of ids, if that was chosen.
 	NodeID string `json:"-"`
 	// Type names the seeds' node type. The default is the only one, or the only one with a label.
 	Type string `json:"type,omitempty"`

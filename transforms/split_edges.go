@@ -28,8 +28,9 @@ type SplitParams struct {
 	Ratios []float64 `json:"ratios"`
 	// KeepConnected keeps a spanning forest in train, so that train has the
 	// components of the whole. It does not apply to edges with times.
-	KeepConnected bool  `json:"keep_connected"`
-	RandomSeed    int64 `json:"random_seed"`
+	KeepConnected bool `json:"keep_connected"`
+	// RandomSeed decides a split at random.
+	RandomSeed int64 `json:"random_seed"`
 }
 
 // Validate names every field that is wrong.

@@ -10,14 +10,16 @@ type Stats struct {
 	// Rows counts the rows of edges that were used, and RejectedRows the bad rows of all tables that [Env].SkipBadRows set aside.
 	Rows         int64 `json:"rows"`
 	RejectedRows int64 `json:"rejected_rows"`
-	Nodes        int64 `json:"nodes"`
-	Edges        int64 `json:"edges"`
+	// Nodes and Edges count those of the graph.
+	Nodes int64 `json:"nodes"`
+	Edges int64 `json:"edges"`
 	// IDType is "int64", "uint64" or "string", or empty if the graph has NodeTypes.
 	IDType string `json:"id_type"`
 	// Undirected says that the graph has each row's reverse too.
-	Undirected bool        `json:"undirected"`
-	InDegree   DegreeStats `json:"in_degree"`
-	OutDegree  DegreeStats `json:"out_degree"`
+	Undirected bool `json:"undirected"`
+	// InDegree and OutDegree are over all nodes.
+	InDegree  DegreeStats `json:"in_degree"`
+	OutDegree DegreeStats `json:"out_degree"`
 	// Loops counts the edges from a node to itself, and DroppedLoops the rows that [GraphParams].DropLoops left out.
 	Loops        int64 `json:"loops"`
 	DroppedLoops int64 `json:"dropped_loops"`
@@ -39,17 +41,20 @@ type Stats struct {
 	NodeTypes []TypeStats        `json:"node_types"`
 	Relations []dataset.Relation `json:"relations"`
 	// Seeds counts those of all splits. It is 0 where batches are of links.
-	Seeds               int64 `json:"seeds"`
+	Seeds int64 `json:"seeds"`
+	// SeedsWithoutInEdges counts those that have no neighbor to draw.
 	SeedsWithoutInEdges int64 `json:"seeds_without_in_edges"`
 	// Batch is nil unless batches were asked for, and there are any.
-	Batch    *BatchStats `json:"batch"`
-	Warnings []string    `json:"warnings"`
+	Batch *BatchStats `json:"batch"`
+	// Warnings name the usual traps that this input falls into.
+	Warnings []string `json:"warnings"`
 }
 
 // InputStats says how an input was read. Of several files, the first with rows gives the form and the columns.
 type InputStats struct {
 	// Role is "edges" or "nodes", which a typed graph may follow by "_" and a name, or "graph".
 	Role string `json:"role"`
+	// Path is as the job gives it.
 	Path string `json:"path"`
 	// Files and Bytes are 0 for a prepared graph.
 	Files int   `json:"files"`
@@ -77,9 +82,10 @@ type ColumnStats struct {
 // DegreeStats sums up the in-degrees or the out-degrees of some nodes.
 type DegreeStats struct {
 	// Zero counts the nodes of degree 0.
-	Zero int64   `json:"zero"`
+	Zero int64 `json:"zero"`
+	// Mean includes those.
 	Mean float64 `json:"mean"`
-	// PN is the least degree that N percent of the nodes do not exceed.
+	// Min and Max are the extremes. P50, P90 and P99 are the least degrees that so many percent of the nodes do not exceed.
 	Min int64 `json:"min"`
 	P50 int64 `json:"p50"`
 	P90 int64 `json:"p90"`
@@ -92,14 +98,17 @@ type DegreeStats struct {
 // Hub is a node of high degree.
 type Hub struct {
 	// ID is the user's, as text. Type is empty unless the graph is typed.
-	ID     string `json:"id"`
-	Type   string `json:"type"`
-	Degree int64  `json:"degree"`
+	ID   string `json:"id"`
+	Type string `json:"type"`
+	// Degree is its in-degree or out-degree.
+	Degree int64 `json:"degree"`
 }
 
 // TypeStats describes the nodes of one type, with their edges of all relations.
 type TypeStats struct {
-	Name      string      `json:"name"`
+	// Name is the type's.
+	Name string `json:"name"`
+	// IDType, Nodes, InDegree and OutDegree are as in [Stats].
 	IDType    string      `json:"id_type"`
 	Nodes     int64       `json:"nodes"`
 	InDegree  DegreeStats `json:"in_degree"`
@@ -113,9 +122,11 @@ type BatchStats struct {
 	PerEpoch int64 `json:"per_epoch"`
 	// NodesPerHop has the seeds and then the new nodes of each hop, as a batch does.
 	NodesPerHop []float64 `json:"nodes_per_hop"`
+	// EdgesPerHop has the edges that each hop draws.
 	EdgesPerHop []float64 `json:"edges_per_hop"`
-	Nodes       float64   `json:"nodes"`
-	Edges       float64   `json:"edges"`
+	// Nodes and Edges are the sums over the hops.
+	Nodes float64 `json:"nodes"`
+	Edges float64 `json:"edges"`
 	// Bytes counts the values of a batch's lists, and MaxBytes those of the largest batch drawn.
 	Bytes    float64 `json:"bytes"`
 	MaxBytes int64   `json:"max_bytes"`

@@ -2,6 +2,7 @@ package dataset
 
 // Features says how the columns of an input table became a vector of float32.
 type Features struct {
+	// Width is the length of the vector.
 	Width int `json:"width"`
 	// Columns are in the order of the vector.
 	Columns []FeatureColumn `json:"columns"`
@@ -42,9 +43,11 @@ type Label struct {
 
 // Split is a named set of seeds.
 type Split struct {
+	// Name is as in [Batch].Split.
 	Name string `json:"name"`
 	// Train marks the split on which encodings are fitted, and which is sampled anew in each epoch.
-	Train bool  `json:"train"`
+	Train bool `json:"train"`
+	// Seeds counts its seeds, or its links.
 	Seeds int64 `json:"seeds"`
 	// Batches is for one epoch. It and Epochs are 0 in a prepared graph.
 	Batches int64 `json:"batches"`

@@ -28,17 +28,20 @@ var ErrNoDataset = errors.New("no dataset here")
 
 // Manifest describes a dataset.
 type Manifest struct {
+	// FormatVersion is that of the dataset, and HopmillVersion that of the program that wrote it.
 	FormatVersion  int    `json:"format_version"`
 	HopmillVersion string `json:"hopmill_version"`
 	// Job holds the parameters of each transform that made the dataset, under
 	// names such as "edges", "graph" and "sample".
-	Job    map[string]json.RawMessage `json:"job"`
-	Inputs []Input                    `json:"inputs"`
+	Job map[string]json.RawMessage `json:"job"`
+	// Inputs are the files that the job read.
+	Inputs []Input `json:"inputs"`
 	// InputRows accounts for the rows of each role of Inputs that was read with bad rows skipped.
 	InputRows map[string]InputRows `json:"input_rows,omitempty"`
 	// IDType is "int64", "uint64" or "string".
-	IDType   string `json:"id_type,omitempty"`
-	NumNodes int64  `json:"num_nodes"`
+	IDType string `json:"id_type,omitempty"`
+	// NumNodes counts the nodes of all types.
+	NumNodes int64 `json:"num_nodes"`
 	// NumEdges counts the input rows used. The statistic "graph_edges" counts
 	// the edges after reversal, deduplication and dropping loops.
 	NumEdges int64 `json:"num_edges"`
@@ -62,11 +65,15 @@ type Manifest struct {
 	// Part is set if the dataset is one of those graphs, or was made from one.
 	Part *Part `json:"part,omitempty"`
 	// ForestWeight is the total weight of a spanning forest. It is text, since it may exceed 64 bits or be infinite.
-	ForestWeight string           `json:"forest_weight,omitempty"`
-	Execution    Execution        `json:"execution"`
-	Statistics   map[string]int64 `json:"statistics"`
-	Warnings     []string         `json:"warnings"`
-	Tables       map[string]Table `json:"tables"`
+	ForestWeight string `json:"forest_weight,omitempty"`
+	// Execution says how the job ran.
+	Execution Execution `json:"execution"`
+	// Statistics holds counts, under the names that docs/format.md lists.
+	Statistics map[string]int64 `json:"statistics"`
+	// Warnings are the job's, about its input and its result.
+	Warnings []string `json:"warnings"`
+	// Tables holds each table by its name, which is also that of its folder.
+	Tables map[string]Table `json:"tables"`
 	// Files are those outside the tables, such as the files of Parts.
 	Files []File `json:"files,omitempty"`
 }
@@ -94,14 +101,16 @@ type Execution struct {
 
 // Stage is the time that a transform took. Moments in which several worked are shared among them.
 type Stage struct {
+	// Name is the transform's, and Seconds its share of the wall time.
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
 }
 
 // Input identifies a file that the job read.
 type Input struct {
-	// Role is "edges", "hypergraph", "nodes", "seeds", "partition" or "coloring".
-	Role     string    `json:"role"`
+	// Role says what the file was read as, such as "edges", "nodes" or "seeds".
+	Role string `json:"role"`
+	// Path, Bytes and Modified are as the job found them.
 	Path     string    `json:"path"`
 	Bytes    int64     `json:"bytes"`
 	Modified time.Time `json:"modified"`
@@ -111,6 +120,7 @@ type Input struct {
 
 // InputRows counts an input's rows of data. Read is Used plus Rejected.
 type InputRows struct {
+	// Read counts all, good or bad.
 	Read int64 `json:"read"`
 	// Used includes the rows that a statistic says were left out for another cause, such as repeated seeds.
 	Used int64 `json:"used"`
@@ -121,16 +131,18 @@ type InputRows struct {
 
 // Table lists a table's files in the order of their rows.
 type Table struct {
+	// Rows is the sum over Files.
 	Rows  int64  `json:"rows"`
 	Files []File `json:"files"`
 }
 
-// File is one part of a table.
+// File is a file of a dataset.
 type File struct {
 	// Path is relative to the dataset, with forward slashes.
-	Path  string `json:"path"`
-	Rows  int64  `json:"rows"`
-	Bytes int64  `json:"bytes"`
+	Path string `json:"path"`
+	// Rows counts its rows, and Bytes is its size.
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
 	// CRC32 is the IEEE checksum of the file, as 8 hexadecimal digits.
 	CRC32 string `json:"crc32"`
 	// Batches is set on a file of batches.
@@ -139,6 +151,7 @@ type File struct {
 
 // BatchRange places a file's batches, which are consecutive.
 type BatchRange struct {
+	// Split and Epoch are those of all its batches, and First is the number of the first.
 	Split string `json:"split"`
 	Epoch int    `json:"epoch"`
 	First int64  `json:"first"`
@@ -146,6 +159,7 @@ type BatchRange struct {
 
 // Dataset is an opened dataset.
 type Dataset struct {
+	// Dir is its folder, as given to [Open].
 	Dir string
 	Manifest
 }

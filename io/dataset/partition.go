@@ -2,6 +2,7 @@ package dataset
 
 // Partition reports on the table "assignment".
 type Partition struct {
+	// Parts is the number of parts that was asked for.
 	Parts int `json:"parts"`
 	// Cut is the weight of the edges, or of a hypergraph's nets, that span parts.
 	// An edge and the reverse that makes it undirected count once.
@@ -14,7 +15,8 @@ type Partition struct {
 	Connectivity int64 `json:"connectivity_minus_1"`
 	// ReplicationFactor is how many parts a net spans on average, by weight: in a graph, how many parts hold a node or its copy.
 	ReplicationFactor float64 `json:"replication_factor"`
-	EmptyParts        int     `json:"empty_parts"`
+	// EmptyParts counts those without a node.
+	EmptyParts int `json:"empty_parts"`
 	// Balanced says whether every part is within every limit.
 	Balanced bool `json:"balanced"`
 	// Weights has an entry for each thing that was balanced, as the table "node_weights" has a column.
@@ -32,15 +34,18 @@ type CutMatrix struct {
 
 // Balance says how one weight is spread over the parts.
 type Balance struct {
+	// Name is that of its column in the table "node_weights", and Total that column's sum.
 	Name  string `json:"name"`
 	Total int64  `json:"total"`
 	// Limit is (1 + imbalance) × ceil(Total / parts), rounded down.
-	Limit        int64   `json:"limit"`
-	Lightest     int64   `json:"lightest"`
-	LightestPart int     `json:"lightest_part"`
-	Heaviest     int64   `json:"heaviest"`
-	HeaviestPart int     `json:"heaviest_part"`
-	Average      float64 `json:"average"`
+	Limit int64 `json:"limit"`
+	// Lightest and Heaviest are the extremes among the parts, and LightestPart and HeaviestPart say where.
+	Lightest     int64 `json:"lightest"`
+	LightestPart int   `json:"lightest_part"`
+	Heaviest     int64 `json:"heaviest"`
+	HeaviestPart int   `json:"heaviest_part"`
+	// Average is Total over the number of parts.
+	Average float64 `json:"average"`
 	// Balance is Heaviest over Average.
 	Balance float64 `json:"balance"`
 }

@@ -41,7 +41,7 @@ type Batch struct {
 
 	// In a batch of links, PairSrc and PairDst are the positions of each pair's ends,
 	// and PairType its relation if there are any. The positives are first, with
-	// PairLabel 1 and their edge ids. Negatives have 0 and -1.
+	// PairLabel 1 and their PairEdgeID. Negatives have 0 and -1.
 	PairSrc    []int32 `parquet:"pair_src,list"`
 	PairDst    []int32 `parquet:"pair_dst,list"`
 	PairLabel  []int32 `parquet:"pair_label,list"`

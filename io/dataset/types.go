@@ -2,11 +2,13 @@ package dataset
 
 // NodeType is a kind of node with ids of its own. Its nodes are the table "nodes_" + Name.
 type NodeType struct {
+	// Name is the user's, or "node" if the edge tables name none.
 	Name string `json:"name"`
-	// Its nodes have the indexes from Offset on.
-	Offset   int64  `json:"offset"`
-	NumNodes int64  `json:"num_nodes"`
-	IDType   string `json:"id_type"`
+	// Its NumNodes nodes have the indexes from Offset on.
+	Offset   int64 `json:"offset"`
+	NumNodes int64 `json:"num_nodes"`
+	// IDType is as in [Manifest].
+	IDType string `json:"id_type"`
 	// Features and Label are nil if the type has none.
 	Features *Features `json:"features,omitempty"`
 	Label    *Label    `json:"label,omitempty"`
@@ -14,6 +16,7 @@ type NodeType struct {
 
 // Relation is a kind of edge. Its place among the manifest's relations is its number.
 type Relation struct {
+	// Name is as the edge table, or its column of relations, gives it.
 	Name string `json:"name"`
 	// Src and Dst name the types of its ends.
 	Src string `json:"src"`

@@ -80,12 +80,14 @@ type Header struct {
 // A File is a graph file whose header has been read. It holds all that is
 // needed to read it, also after a trip through JSON.
 type File struct {
+	// Path, Size and Modified are as [Open] found them.
 	Path     string
 	Size     int64
 	Modified time.Time
 	// Fingerprint is a short hash of the size and the first and last 64 KiB.
 	Fingerprint string
-	Format      Format
+	// Format follows from the extension.
+	Format Format
 	Header
 }
 

@@ -18,9 +18,9 @@ type Chunk struct {
 
 // A BadRow is a row that could not be read.
 type BadRow struct {
-	Row    int64 // numbered as by [Chunk.Row]
-	Before int   // how many of the chunk's good rows precede it
-	Reason string
+	Row    int64  // numbered as by [Chunk.Row]
+	Before int    // how many of the chunk's good rows precede it
+	Reason string // what is wrong, without the place
 }
 
 // Len returns the number of rows in Columns.
@@ -32,7 +32,7 @@ func (c Chunk) Len() int {
 }
 
 // Row returns the 1-based number by which users know row i: the line on which
-// it starts in a text file, or its row in a Parquet file.
+// it starts in a text file, or its row in any other.
 func (c Chunk) Row(i int) int64 {
 	if c.lines != nil {
 		return c.before + int64(c.lines[i])

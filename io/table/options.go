@@ -102,6 +102,7 @@ type Column struct {
 	Position int
 	// Flag is how the user sets Select, such as "--src", for messages.
 	Flag string
+	// Kind says how to read it. The default is [ID].
 	Kind Kind
 	// Optional makes a missing value a null in the array, not a bad row. Missing
 	// are nulls and empty cells and, where numbers are read, NaN and words such

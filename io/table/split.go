@@ -13,8 +13,8 @@ import (
 // A Split is a unit of reading: a text file, or a run of Parquet row groups. It
 // holds all that is needed to read it, also after a trip through JSON.
 type Split struct {
-	Path  string
-	Bytes int64 // its share of the file's size
+	Path  string // of its file
+	Bytes int64  // its share of the file's size
 
 	source source
 	skip   bool // whether bad rows go to Chunk.Bad
@@ -87,9 +87,9 @@ func place(path string, row int64, text bool) string {
 // A RowError is how [Split.Read] reports a row that [Split.ReadSkipping] would
 // set aside.
 type RowError struct {
-	Path   string
-	Row    int64 // numbered as by [Chunk.Row]
-	Reason string
+	Path   string // of its file
+	Row    int64  // numbered as by [Chunk.Row]
+	Reason string // what is wrong, without the place
 
 	text bool // whether Row is a line
 }

@@ -24,13 +24,14 @@ const maxWarnings = 8
 
 // A Table is a set of files whose columns have been found.
 type Table struct {
-	Files    []File  // in name order
-	Splits   []Split // in row order; a file without rows may have none
-	Warnings []string
+	Files    []File   // in name order
+	Splits   []Split  // in row order; a file without rows may have none
+	Warnings []string // about what was guessed, or may be mistaken
 }
 
 // A File describes one input file.
 type File struct {
+	// Path, Size and Modified are as [Open] found them.
 	Path     string
 	Size     int64
 	Modified time.Time
