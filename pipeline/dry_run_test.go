@@ -36,3 +36,18 @@ func TestADryRunEstimatesWithinAFactorOfTwo(t *testing.T) {
 		}
 	}
 }
+
+func TestADryRunSeesTimesInAnyEdgeTable(t *testing.T) {
+	dir := t.TempDir()
+	testutil.WriteFiles(t, dir, map[string]string{"edges.csv": "src,dst,t\n0,1,5\n1,2,6\n2,3,7\n3,0,8\n"})
+	path := filepath.Join(dir, "edges.csv")
+	timed := pipeline.EdgeTable{Path: path, EdgeParams: transforms.EdgeParams{Relation: "a", Time: "t", Links: true}}
+	plain := pipeline.EdgeTable{Path: path, EdgeParams: transforms.EdgeParams{Relation: "b"}}
+	bytesOf := func(tables ...pipeline.EdgeTable) int64 {
+		j := pipeline.Job{EdgeTables: tables, Sample: &transforms.SampleParams{Fanout: []int{2}}, Out: filepath.Join(dir, "out")}
+		plan, err := pipeline.DryRun(t.Context(), j)
+		testutil.NoError(t, err)
+		return plan.Bytes
+	}
+	testutil.Equal(t, "bytes with the timed table first", bytesOf(timed, plain), bytesOf(plain, timed))
+}

@@ -145,3 +145,14 @@ func TestPublicGraphs(t *testing.T) {
 		testutil.Equal(t, c.file, []int64{d.NumNodes, d.NumEdges, d.Statistics["graph_edges"], d.Statistics["seeds"]}, []int64{c.nodes, c.rows, c.built, c.nodes})
 	}
 }
+
+func TestAJobHasAFolderOrStreams(t *testing.T) {
+	j := smallJob(t)
+	testutil.NoError(t, j.Validate())
+	testutil.ErrorContains(t, j.ValidateForStream(), "a job that streams has no output folder")
+	j.Out = ""
+	testutil.NoError(t, j.ValidateForStream())
+	testutil.ErrorContains(t, j.Validate(), "no output folder is given")
+	j.Sample, j.Prepare = nil, new(pipeline.Prepare)
+	testutil.ErrorContains(t, j.ValidateForStream(), "only batches can be streamed")
+}

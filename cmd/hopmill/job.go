@@ -47,11 +47,12 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	j.Notify, j.Progress = out.note, progress.show
 	d, err := pipeline.Run(ctx, j)
 	progress.clear()
-	if errors.Is(err, pipeline.ErrTemplate) {
+	switch {
+	case errors.Is(err, pipeline.ErrTemplate):
 		return out.result(err.Error()+"\n", map[string]string{"template": j.BeamFlags["template_location"]})
-	} else if err != nil && ctx.Err() != nil {
+	case err != nil && ctx.Err() != nil:
 		return fmt.Errorf("%w; no dataset was written", errInterrupted)
-	} else if err != nil {
+	case err != nil:
 		return failure{err}
 	}
 	for _, warning := range d.Warnings {
