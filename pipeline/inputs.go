@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
@@ -35,6 +37,16 @@ func canonical(path string) string {
 		return filepath.Join(canonical(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// sameFile reports whether two canonical paths name one file.
+func sameFile(a, b string) bool {
+	if a == b || b == "" {
+		return a == b
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // takesIn reports whether an input, a folder or a glob, covers dir.
@@ -86,12 +98,13 @@ func (j Job) spareInputs(ctx context.Context, inputs []store.Info) error {
 	} else if err != nil {
 		return err
 	}
-	replaced := map[string]bool{}
+	replaced := map[string]string{} // by the lower case, since some disks ignore case
 	for _, f := range old.AllFiles() {
-		replaced[canonical(store.Join(j.Out, f.Path))] = true
+		path := canonical(store.Join(j.Out, f.Path))
+		replaced[strings.ToLower(path)] = path
 	}
 	for _, f := range inputs {
-		if replaced[canonical(f.Path)] {
+		if path := canonical(f.Path); sameFile(path, replaced[strings.ToLower(path)]) {
 			return fmt.Errorf("the input %s is part of the dataset in %s, which this job would replace (choose another --out)", f.Path, j.Out)
 		}
 	}

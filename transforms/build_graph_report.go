@@ -33,7 +33,7 @@ func (r reportGraph) Run(t *flow.Task) error {
 	if n := f.Statistics["mirrored_rows"]; n > 0 {
 		outcome := "--undirected makes parallel edges of them (--dedupe keeps one each way)"
 		if r.Params.Dedupe {
-			outcome = "--dedupe keeps one edge each way"
+			outcome = "one edge each way is kept, as --dedupe asks"
 		} else if !asked {
 			outcome = "the file is undirected, so they are parallel edges (--dedupe keeps one each way)"
 		}

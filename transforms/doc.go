@@ -24,7 +24,7 @@
 //	           ReadGraph, ReadHypergraph             any table but one of edges
 //	           EdgesFrom                             edges_from*.go
 //	           Generate                              generate.go
-//	build      BuildGraph                            build_graph*.go, route_edges.go
+//	build      BuildGraph                            build_graph*.go
 //	           Annotate                              annotate*.go
 //	           SplitEdges                            split_edges*.go
 //	sample     SampleNeighbors                       sample*.go, batch_rows.go

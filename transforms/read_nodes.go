@@ -63,6 +63,14 @@ func (p NodeParams) choice() features.Choice {
 
 var usualIDs = []string{"id", "node_id", "nodeid", "node", "nid", "vertex_id", "vertex", ":id", "seed_id", "seed", "seeds"}
 
+func (p NodeParams) idColumn() table.Column {
+	return table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
+}
+
+func nodeWeightColumn(name string) table.Column {
+	return table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer}
+}
+
 // Nodes is a handle on a table with a row for each node.
 type Nodes struct {
 	lineage
@@ -111,7 +119,7 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 		Path string `json:"path"`
 		NodeParams
 	}{path, p}
-	id := table.Column{Select: p.ID, Usual: usualIDs, Position: 1, Flag: "--id"}
+	id := p.idColumn()
 	source := features.Source{Path: path, Keys: []table.Column{id}, Text: prefixed(p.Text, "node-"), Skip: env.SkipBadRows}
 	role := scoped("nodes", p.Type)
 	list := listTable{Role: role, Source: source, Choice: p.choice(), Job: job(role, params), Filled: env.KeepMissing}
@@ -131,7 +139,7 @@ func ReadNodes(s beam.Scope, env Env, path string, p NodeParams) Nodes {
 
 func weightColumns(names []string) (columns []table.Column) {
 	for _, name := range names {
-		columns = append(columns, table.Column{Select: name, Flag: "--node-weights", Kind: table.Integer})
+		columns = append(columns, nodeWeightColumn(name))
 	}
 	return columns
 }

@@ -44,3 +44,17 @@ func (l batchLimit) advise(r run, err error) error {
 	}
 	return fmt.Errorf("%w: it has over %s edges, the most that can be stored (%s)", sample.ErrTooLarge, humanize.Comma(int64(l)), advice)
 }
+
+// admitPairs refuses a split whose batches have more links and negatives than a batch may have edges.
+func (l batchLimit) admitPairs(r run) error {
+	links := r.epochSeeds(r.Split)
+	if !r.Links || links == 0 {
+		return nil
+	}
+	each := 1 + float64(r.ratio()) + float64(r.Given)/float64(links)
+	if pairs := each * float64(min(links, int64(r.BatchSize))); pairs > float64(l) {
+		return fmt.Errorf("split %q: %w: it has %s links and negatives, and %s fit in memory (lower --negatives or --batch-size, or raise --memory)",
+			r.Split.Name, sample.ErrTooLarge, humanize.Comma(int64(pairs)), humanize.Comma(int64(l)))
+	}
+	return nil
+}

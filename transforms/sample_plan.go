@@ -115,7 +115,11 @@ func (s planBatches) Run(t *flow.Task) error {
 		runs++
 	}
 	for _, r.Split = range splits {
-		if r.Given = given[r.list()]; r.Share != trialShare {
+		r.Given = given[r.list()]
+		if err := batchLimitFor(s.Memory).admitPairs(r); err != nil {
+			return err
+		}
+		if r.Share != trialShare {
 			r.cut(r.batchesPerRun(whole, len(schema.Relations), len(groups.parts(splitAll))), emit)
 		} else if r.Split.Train {
 			r.cutTrial(t, emit)

@@ -88,9 +88,9 @@ func edgeReading(m *dataset.Manifest, recorded json.RawMessage) (tableReading, e
 	for _, id := range keys[2:] {
 		r.ask(id, "edge_id", "int64")
 	}
-	r.ask(table.Column{Select: p.Time, Kind: table.Time}, "time", "time")
+	r.ask(inputs.TimeColumn(p.Time), "time", "time")
 	r.ask(inputs.SplitColumn(p.SplitColumn), "split", "text")
-	r.ask(table.Column{Select: p.RelationColumn, Kind: table.Text}, "relation", "text")
+	r.ask(inputs.RelationColumn(p.RelationColumn), "relation", "text")
 	r.ask(edgecols.Weight(p.Weight), "weight", "number")
 	for _, relation := range m.Relations {
 		if relation.Table == p.spec().Name {
@@ -108,10 +108,10 @@ func nodeReading(m *dataset.Manifest, recorded json.RawMessage) (tableReading, e
 	err := json.Unmarshal(recorded, &p)
 	own := nodeTypeOf(m, p.Type)
 	r := tableReading{path: p.Path, text: p.Text, features: own.Features, label: own.Label}
-	r.ask(table.Column{Select: p.ID, Usual: usualIDs, Position: 1}, "id", own.IDType)
-	r.ask(table.Column{Select: p.SplitColumn, Kind: table.Text, Optional: true}, "split", "text")
+	r.ask(p.idColumn(), "id", own.IDType)
+	r.ask(table.Column{Select: p.SplitColumn, Flag: "--split-column", Kind: table.Text, Optional: true}, "split", "text")
 	for _, name := range p.Weights {
-		r.ask(table.Column{Select: name, Kind: table.Integer}, "weight", "int64")
+		r.ask(nodeWeightColumn(name), "weight", "int64")
 	}
 	return r, err
 }

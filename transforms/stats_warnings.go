@@ -23,7 +23,7 @@ func (s Stats) warnings(m *dataset.Manifest, ends endTally, p SampleParams) []st
 	if tables && m.Part == nil && len(s.NodeTypes) < 2 && s.Edges > 0 {
 		warnings = append(warnings, s.warnOfEnds(ends)...)
 	}
-	return slices.Concat([]string{}, warnings, s.warnOfDuplicates(), s.warnOfHubs(p))
+	return append([]string{}, slices.Concat(warnings, s.warnOfDuplicates(), s.warnOfHubs(p))...)
 }
 
 // warnOfEnds looks for two kinds of nodes in a graph that has one type.

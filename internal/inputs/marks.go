@@ -20,6 +20,16 @@ type Marks struct {
 	RelationColumn string `json:"relation_column,omitempty"`
 }
 
+// TimeColumn returns the column of edge times of that name or position.
+func TimeColumn(name string) table.Column {
+	return table.Column{Select: name, Flag: "--time", Kind: table.Time}
+}
+
+// RelationColumn returns the column of relations of that name or position.
+func RelationColumn(name string) table.Column {
+	return table.Column{Select: name, Flag: "--relation-column", Kind: table.Text}
+}
+
 // SplitColumn returns the column of edge splits of that name or position.
 func SplitColumn(name string) table.Column {
 	return table.Column{Select: name, Flag: "--edge-split-column", Kind: table.Text}
@@ -27,9 +37,9 @@ func SplitColumn(name string) table.Column {
 
 func (m Marks) columns() (columns []table.Column) {
 	for _, c := range []table.Column{
-		{Select: m.Time, Flag: "--time", Kind: table.Time},
+		TimeColumn(m.Time),
 		SplitColumn(m.SplitColumn),
-		{Select: m.RelationColumn, Flag: "--relation-column", Kind: table.Text},
+		RelationColumn(m.RelationColumn),
 	} {
 		if c.Select != "" {
 			columns = append(columns, c)
