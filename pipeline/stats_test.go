@@ -129,7 +129,7 @@ func TestStatsWarnOfTraps(t *testing.T) {
 		"hub, limited":     {star, drawing(5), []string{"2 rows have their reverse"}},
 		"repeats":          {ring + "0,1\n0,1\n0,1\n", pipeline.Job{}, []string{"3 of 43 edges repeat another"}},
 		"one repeat":       {ring + "0,1\n", pipeline.Job{}, nil},
-		"stray id":         {ring + "0,x7\n", pipeline.Job{}, []string{"x7", `ids are read as strings, because "x7"`}},
+		"stray id":         {ring + "0,x7\n", pipeline.Job{}, []string{`ids are read as strings, because "x7"`}},
 		"apart":            {apart, pipeline.Job{}, []string{"share no id, so the graph is bipartite, and no neighborhood goes past one hop"}},
 		"apart, both ways": {apart, undirected, []string{"share no id, so the graph is bipartite ("}},
 		"overlap":          {ratings, pipeline.Job{}, []string{"the 13 ids of src and the 41 of dst each fill a range"}},
