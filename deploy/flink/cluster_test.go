@@ -118,6 +118,7 @@ func (c cluster) java(t *testing.T, name string, args ...string) {
 	testutil.NoError(t, err)
 	options := []string{
 		"-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", filepath.Join(c.jars, "*"),
+		"-Xss16m", // Java serializes a job's stages by recursion
 		"-Djava.io.tmpdir=" + c.dir, "-Djdk.net.hosts.file=" + c.path("hosts"), "-Djava.net.preferIPv4Stack=true",
 		"-Dorg.slf4j.simpleLogger.showDateTime=true",
 	}

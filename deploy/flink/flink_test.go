@@ -42,6 +42,7 @@ var jobs = []struct {
 	{name: "colored", command: "color --edges rmat/edges --shards 3 --memory 8MiB"},
 	{name: "rounds", command: "schedule --edges community/edges --shards 2"},
 	{name: "exchange", command: "schedule --partition cut"},
+	{name: "skipped", command: "sample --edges flawed.csv --weight w --on-bad-row skip --fanout 2"},
 	{name: "routes", command: "route --edges requests.csv --radix 2 --height 3"},
 }
 
@@ -79,11 +80,14 @@ func TestFlinkGivesTheSameTables(t *testing.T) {
 	}
 }
 
-// jobFolder returns a working folder that holds the example, and requests to route.
+// jobFolder returns a working folder that holds the example, requests to route, and a table with bad rows.
 func jobFolder(t *testing.T) string {
 	dir := t.TempDir()
 	testutil.NoError(t, os.CopyFS(filepath.Join(dir, "community"), os.DirFS("../../examples/community")))
-	testutil.WriteFiles(t, dir, map[string]string{"requests.csv": "src,dst\n0,5\n1,4\n2,7\n3,0\n5,6\n6,1\n"})
+	testutil.WriteFiles(t, dir, map[string]string{
+		"requests.csv": "src,dst\n0,5\n1,4\n2,7\n3,0\n5,6\n6,1\n",
+		"flawed.csv":   "src,dst,w\n1,2,1\n2,3,-1\n3,,1\n3,1,2\n",
+	})
 	return dir
 }
 
@@ -106,12 +110,18 @@ func (c cluster) restarts() int {
 }
 
 // tables returns the rows, size and checksum of each of a dataset's files.
-// The manifests of parts are left out: they hold the inputs' paths and times, which differ between the folders.
+// The manifests of parts are left out, and of rejected rows only the number is kept: they hold the inputs' paths, which differ between the folders.
 func tables(t *testing.T, dir, name string) []dataset.File {
 	d, err := dataset.Open(t.Context(), filepath.Join(dir, name))
 	testutil.NoError(t, err)
 	if len(d.Tables) == 0 {
 		t.Fatalf("%s has no tables", d.Dir)
 	}
-	return slices.DeleteFunc(d.AllFiles(), func(f dataset.File) bool { return filepath.Base(f.Path) == dataset.ManifestName })
+	files := slices.DeleteFunc(d.AllFiles(), func(f dataset.File) bool { return filepath.Base(f.Path) == dataset.ManifestName })
+	for i, f := range files {
+		if filepath.Dir(f.Path) == "rejected" {
+			files[i] = dataset.File{Path: f.Path, Rows: f.Rows}
+		}
+	}
+	return files
 }

@@ -13,6 +13,7 @@ spec:
   serviceAccount: flink
   flinkConfiguration:
     taskmanager.network.sort-shuffle.min-buffers: "16"
+    env.java.opts.jobmanager: -Xss16m
     restart-strategy.type: fixed-delay
     restart-strategy.fixed-delay.attempts: "10"
     restart-strategy.fixed-delay.delay: 6s
@@ -46,6 +47,8 @@ spec:
         - name: job-server
           image: apache/beam_flink1.20_job_server:2.77.0
           args: ["--flink-master=hopmill-rest:8081", "--job-host=beam-job-server"]
+          env:
+            - { name: JAVA_TOOL_OPTIONS, value: -Xss16m }
           readinessProbe:
             tcpSocket: { port: 8099 }
 ---

@@ -18,7 +18,7 @@ PAGE = (CHECKOUT / "docs/tutorial.md").read_text(encoding="utf-8")
 def truth(tmp_path, monkeypatch):
     """Works in a folder with the tutorial's tables, and returns the hobbies that the second forum leaves out."""
     monkeypatch.chdir(tmp_path)
-    return runpy.run_path(FILES / "generate.py")["main"](tmp_path)
+    return runpy.run_path(FILES / "forum.py")["main"](tmp_path)
 
 
 def blocks(language):

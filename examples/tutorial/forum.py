@@ -1,6 +1,6 @@
 """Makes the tutorial's CSV files: two invented forums, whose members mostly follow those who share their hobby.
 
-python examples/tutorial/generate.py FOLDER
+python examples/tutorial/forum.py FOLDER
 """
 
 import csv
