@@ -109,6 +109,18 @@ func TestValidateNamesEveryFault(t *testing.T) {
 	}
 }
 
+func TestManifestNamesTheStages(t *testing.T) {
+	var names []string
+	for _, s := range run(t, smallJob(t)).Execution.Stages {
+		names = append(names, s.Name)
+	}
+	for _, want := range []string{"ReadEdges", "BuildGraph", "SampleNeighbors", "WriteNodes"} {
+		if !slices.Contains(names, want) {
+			t.Errorf("the stages are %q, without %s", names, want)
+		}
+	}
+}
+
 func TestPrismGivesTheSameDataset(t *testing.T) {
 	if !beamtest.WithPrism() {
 		t.Skip("Prism listens on every interface; make prism-test runs this in a private network")
@@ -116,7 +128,9 @@ func TestPrismGivesTheSameDataset(t *testing.T) {
 	j := smallJob(t)
 	want := run(t, j)
 	j.Runner, j.Overwrite = "prism", true
-	testutil.Equal(t, "manifest", run(t, j).Manifest, want.Manifest)
+	got := run(t, j)
+	got.Execution.Stages, want.Execution.Stages = nil, nil // times differ
+	testutil.Equal(t, "manifest", got.Manifest, want.Manifest)
 	j.EdgeParams.Src = "payer"
 	_, err := pipeline.Run(t.Context(), j)
 	testutil.ErrorContains(t, err, `no column "payer"`)

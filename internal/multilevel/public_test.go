@@ -1,3 +1,6 @@
+// The reader of graph files brings in the cloud SDKs, which take minutes to build for the race detector.
+//go:build !race
+
 package multilevel_test
 
 import (
