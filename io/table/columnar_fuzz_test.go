@@ -135,6 +135,6 @@ func FuzzArrow(f *testing.F) {
 		}
 	}
 	fuzzColumns(f, func(data []byte) bool {
-		return bytes.HasPrefix(data, []byte("ARROW1")) || bytes.HasPrefix(data, []byte("\xff\xff\xff\xff"))
+		return bytes.HasPrefix(data, []byte("ARROW1\x00")) || bytes.HasPrefix(data, []byte("\xff\xff\xff\xff"))
 	})
 }
