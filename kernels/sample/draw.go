@@ -47,7 +47,7 @@ type quota struct {
 	key     rng.Key
 }
 
-func (r rule) quota(relation int32) quota {
+func (r *rule) quota(relation int32) quota {
 	fanout := r.fanout
 	if int(relation) < len(r.byRelation) {
 		fanout = r.byRelation[relation]
@@ -114,7 +114,9 @@ type drawer struct {
 	hints [2 * runLen]uint64
 	proposals
 	candidates []address
-	open       []search
+	searches   []search
+	open       []int32 // the searches that go on
+	probes     []uint64
 }
 
 // expect starts loading what locate will read for a later run.

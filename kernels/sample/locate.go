@@ -69,16 +69,20 @@ func (d *drawer) locateLists(g *Graph, nodes []int64, r rule) error {
 	d.spans = d.spans[:0]
 	for i, node := range nodes {
 		s := &g.shards[shards[i]]
-		for list := s.firstList[node-s.First]; list < s.firstList[node-s.First+1]; list++ {
+		for list, end := s.firstList[node-s.First], s.firstList[node-s.First+1]; list < end; list++ {
 			lo, relation := s.listStart[list], s.listRelation[list]
 			q, degree := r.quota(relation), s.listStart[list+1]-lo
+			if q.fanout == 0 {
+				continue
+			}
 			usable := degree
 			if len(s.usable) > 0 {
 				usable = int64(s.usable[list])
 			}
-			if q.fanout > 0 {
-				d.spans = append(d.spans, span{node, list, address(shards[i])<<placeBits | address(lo), degree, usable, q.take(usable), q.key, int32(i), relation, q.replace})
-			}
+			d.spans = mem.Resize(d.spans, len(d.spans)+1)
+			to := &d.spans[len(d.spans)-1] // filled in place, since copying a whole span waits for each of its stores
+			to.node, to.list, to.start, to.degree, to.usable = node, list, address(shards[i])<<placeBits|address(lo), degree, usable
+			to.take, to.key, to.at, to.relation, to.replace = q.take(usable), q.key, int32(i), relation, q.replace
 		}
 	}
 	return nil
@@ -89,32 +93,30 @@ func (d *drawer) locateLists(g *Graph, nodes []int64, r rule) error {
 // The binary searches of all spans go in step, without a branch on what they
 // read, so that their cache misses overlap.
 func (d *drawer) cutByTime(g *Graph, f frontier, r rule) {
-	open := d.open[:0]
+	d.searches, d.open = mem.Resize(d.searches[:0], len(d.spans)), mem.Resize(d.open[:0], len(d.spans))
+	d.probes = mem.Resize(d.probes[:0], len(d.spans))
+	searches, open, probes, n := d.searches, d.open, d.probes, 0
 	for i := range d.spans {
-		if s := &d.spans[i]; s.degree > 0 {
-			open = append(open, search{times: g.time.wide[s.start.shard()][s.start.place():][:s.degree], before: f.before[s.at], left: s.degree, span: i})
-		}
+		s, to := &d.spans[i], &searches[i]
+		to.times, to.before, to.found, to.left = g.time.wide[s.start.shard()][s.start.place():], f.before[s.at], 0, s.degree
+		open[n], probes[n] = int32(i), to.probe()
+		n += int(uint64(-to.left) >> 63)
 	}
-	all := open
-	for len(open) > 0 {
+	for n > 0 {
+		prefetch.Keep(prefetch.Bytes, probes[:n])
+		for _, i := range open[:n] {
+			searches[i].step()
+		}
 		kept := 0
-		for i := range open {
-			s := &open[i]
-			half := s.left / 2
-			_, earlier := bits.Sub64(uint64(s.times[s.found+half])^signBit, uint64(s.before)^signBit, 0)
-			s.found, s.left = s.found+(half+1)&-int64(earlier), half-(1-s.left&1)&int64(earlier)
+		for _, i := range open[:n] {
+			open[kept], probes[kept] = i, searches[i].probe()
+			kept += int(uint64(-searches[i].left) >> 63)
 		}
-		for i := range open {
-			if d.spans[open[i].span].degree = open[i].found; open[i].left > 0 {
-				open[kept] = open[i]
-				kept++
-			}
-		}
-		open = open[:kept]
+		n = kept
 	}
-	d.open = all
 	for i := range d.spans {
 		s := &d.spans[i]
+		s.degree = searches[i].found
 		s.usable, s.take, s.key = s.degree, r.quota(s.relation).take(s.degree), s.key.With(int64(f.seeds[s.at]))
 	}
 }
@@ -125,5 +127,13 @@ const signBit = 1 << 63
 type search struct {
 	times               []int64
 	before, found, left int64
-	span                int
+}
+
+// probe returns the address that the next step reads.
+func (s *search) probe() uint64 { return prefetch.Of(s.times, 0).At(s.found + s.left>>1) }
+
+func (s *search) step() {
+	half := s.left >> 1
+	_, earlier := bits.Sub64(uint64(s.times[s.found+half])^signBit, uint64(s.before)^signBit, 0)
+	s.found, s.left = s.found+(half+1)&-int64(earlier), half-(1-s.left&1)&int64(earlier)
 }
