@@ -9,8 +9,6 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
-	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/badrow"
@@ -109,24 +107,13 @@ func (c Chunk) without(reasons map[int]string) (Chunk, error) {
 	}
 	out.Row = func(i int) int64 { return rows[i] }
 	for _, column := range c.Columns {
-		kept, err := joinRuns(column, runs)
+		kept, err := arr.Runs(column, runs)
 		if err != nil {
 			return out, err
 		}
 		out.Columns = append(out.Columns, kept)
 	}
 	return out, nil
-}
-
-func joinRuns(column arrow.Array, runs [][2]int) (arrow.Array, error) {
-	if len(runs) == 0 {
-		return array.NewSlice(column, 0, 0), nil
-	}
-	parts := make([]arrow.Array, len(runs))
-	for i, run := range runs {
-		parts[i] = array.NewSlice(column, int64(run[0]), int64(run[1]))
-	}
-	return array.Concatenate(parts, memory.DefaultAllocator)
 }
 
 // narrowed returns ids from text as integers if all are, since only a bad row may have made them strings.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
-	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/hopmill/hopmill/internal/arr"
 )
 
 const (
@@ -137,22 +137,19 @@ func (r *groupReader) sift(n int, rejected []badCell) (err error) {
 
 // without returns rows up to n that are not rejected. a already lacks those in absent.
 func without(a arrow.Array, n int, rejected, absent []badCell) (arrow.Array, error) {
-	runs, lo, lacking := []arrow.Array{}, 0, 0
+	runs, lo, lacking := [][2]int{}, 0, 0
 	for _, bad := range rejected {
 		if lo < bad.at {
-			runs = append(runs, array.NewSlice(a, int64(lo-lacking), int64(bad.at-lacking)))
+			runs = append(runs, [2]int{lo - lacking, bad.at - lacking})
 		}
 		if lo = bad.at + 1; lacking < len(absent) && absent[lacking].at == bad.at {
 			lacking++
 		}
 	}
 	if lo < n {
-		runs = append(runs, array.NewSlice(a, int64(lo-lacking), int64(n-lacking)))
+		runs = append(runs, [2]int{lo - lacking, n - lacking})
 	}
-	if len(runs) == 0 {
-		return array.NewBuilder(memory.DefaultAllocator, a.DataType()).NewArray(), nil
-	}
-	return array.Concatenate(runs, memory.DefaultAllocator)
+	return arr.Runs(a, runs)
 }
 
 // narrowIDs gives whole numbers the type that they call for, now that the widest may be gone.
