@@ -1,6 +1,7 @@
 """From a row of the table `batches` to a Batch."""
 
-from typing import Any
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,15 +17,34 @@ _LISTS = {
 }
 
 
-def batch_at(record: Any, row: int, expand: str, columns: Columns) -> Batch:
-    """Returns a row of an Arrow record of batches. Features that are not in the record are gathered."""
-    cells = {name: column[row] for name, column in zip(record.schema.names, record.columns, strict=True)}
-    lists = {name: np.asarray(cell.values.to_numpy()) for name, cell in cells.items() if name in _LISTS}
+class Row(NamedTuple):
+    """A batch's place, and its lists by their columns' names."""
+
+    split: str
+    epoch: int
+    batch: int
+    lists: Arrays
+
+
+def rows_of(record: Any) -> list[Row]:
+    """Returns the rows of an Arrow record of batches, whose lists are views of it."""
+    places = (record[name].to_pylist() for name in ("split", "epoch", "batch"))
+    rows = [Row(split, epoch, batch, {}) for split, epoch, batch in zip(*places, strict=True)]
+    for name in _LISTS.intersection(record.schema.names):
+        values, offsets = record[name].values.to_numpy(), record[name].offsets.to_numpy().tolist()
+        for row, (start, end) in zip(rows, itertools.pairwise(offsets), strict=True):
+            row.lists[name] = values[start:end]
+    return rows
+
+
+def batch_of(row: Row, expand: str, columns: Columns) -> Batch:
+    """Returns the batch in a row. Features that are not in the row are gathered."""
+    lists = row.lists
     pair_label = lists.get("pair_label")
     return Batch(
-        split=cells["split"].as_py(),
-        epoch=cells["epoch"].as_py(),
-        batch=cells["batch"].as_py(),
+        split=row.split,
+        epoch=row.epoch,
+        batch=row.batch,
         expand=expand,
         sample_index=lists["sample_index"],
         edge_src=lists["edge_src"],
@@ -49,17 +69,17 @@ def batch_at(record: Any, row: int, expand: str, columns: Columns) -> Batch:
 
 def _nodes(lists: Arrays, columns: Columns) -> dict[str, Nodes]:
     index, per_hop = lists["sample_index"], lists["nodes_per_hop"].tolist()
-    several = len(columns.types) > 1
-    groups = grouped(lists["node_type"], len(columns.types), per_hop) if several else [(np.arange(len(index)), per_hop)]
+    count = len(columns.types)
+    groups: list[Any] = grouped(lists["node_type"], count, per_hop) if count > 1 else [(None, per_hop)]
     nodes = {}
     for kind, (positions, counts) in zip(columns.types.values(), groups, strict=True):
-        rows = index[positions] - kind.offset if several else index
+        rows = index if positions is None else index[positions] - kind.offset
         features: Array | None
         if "features" in lists:
             features = lists["features"].reshape(len(rows), kind.num_features)
         else:
             features = None if (table := kind.features) is None else table.take(rows, axis=0)
-        nodes[kind.name] = Nodes(kind, positions, rows, counts, features)
+        nodes[kind.name] = Nodes(kind, rows, counts, features, positions)
     return nodes
 
 

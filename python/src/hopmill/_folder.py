@@ -44,6 +44,10 @@ class Folder:
             filesystem, root = pafs.LocalFileSystem(), os.path.abspath(root)
         return Folder(filesystem, root.rstrip("/"))
 
+    @property
+    def local(self) -> bool:
+        return bool(self.filesystem.type_name == "local")
+
     def within(self, path: str) -> "Folder":
         return Folder(self.filesystem, self._join(path))
 
@@ -94,7 +98,7 @@ class Folder:
     def parquet(self, entry: Json, metadata: Any = None) -> Iterator[Any]:
         """Opens a Parquet file of the manifest. In a bucket, a row group's columns are fetched together."""
         with self.file(entry) as file:
-            yield pq.ParquetFile(file, metadata=metadata, pre_buffer=self.filesystem.type_name != "local")
+            yield pq.ParquetFile(file, metadata=metadata, pre_buffer=not self.local)
 
     def _join(self, path: str) -> str:
         return f"{self.root}/{path}" if self.root else path

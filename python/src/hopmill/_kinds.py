@@ -30,14 +30,18 @@ class Nodes:
 
     type: NodeType
     """What the whole graph has of this type."""
-    positions: Array = field(repr=False)
-    """Each node's position in the batch."""
     rows: Array = field(repr=False)
     """Each node's index less the type's offset: its row in the type's columns, or in an embedding."""
     nodes_per_hop: list[int]
     """The number of its seeds, then its new nodes of each hop."""
     features: Array | None = field(repr=False)
     """A float32 row for each node."""
+    _positions: Array | None = field(repr=False)  # None where the type has all
+
+    @property
+    def positions(self) -> Array:
+        """Each node's position in the batch."""
+        return np.arange(len(self.rows)) if self._positions is None else self._positions
 
     @property
     def num_seeds(self) -> int:

@@ -17,7 +17,7 @@ import pyarrow as pa
 from . import _dataset
 from ._batch import Batch
 from ._columns import Columns
-from ._decode import batch_at
+from ._decode import batch_of, rows_of
 from ._errors import Error, check_at_least
 from ._folder import check_version
 from ._prefetch import ahead
@@ -138,8 +138,8 @@ class _Child:
 
     def batches(self, columns: Columns) -> Iterator[Batch]:
         for record, header in self._records():
-            for row in range(record.num_rows):
-                yield batch_at(record, row, header["sample"]["expand"], columns)
+            for row in rows_of(record):
+                yield batch_of(row, header["sample"]["expand"], columns)
 
     def _records(self) -> Iterator[tuple[Any, Any]]:
         try:

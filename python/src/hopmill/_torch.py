@@ -20,7 +20,7 @@ def pyg_data(batch: "Batch") -> Any:
         )
     from torch_geometric.data import Data, HeteroData
 
-    places = batch.position_in_type
+    places = _places(batch)
     by_type = {name: _pyg_nodes(batch, nodes) for name, nodes in batch.nodes.items()}
     by_relation = {
         _triple(edges): _pyg_edges(edges, places) | _pyg_pairs(batch, edges, number, places)
@@ -41,26 +41,26 @@ def _pyg_nodes(batch: "Batch", nodes: Nodes) -> dict[str, Any]:
     return store
 
 
-def _pyg_edges(edges: Edges, places: Array) -> dict[str, Any]:
-    ends = places[np.stack([edges.edge_src, edges.edge_dst])]
+def _pyg_edges(edges: Edges, places: Array | None) -> dict[str, Any]:
+    ends = _ends(places, edges.edge_src, edges.edge_dst)
     store = _tensors(edge_index=ends, edge_attr=edges.edge_features, e_id=edges.edge_ids, edge_time=edges.edge_time)
     return store | {"num_sampled_edges": list(edges.edges_per_hop)}
 
 
-def _pyg_pairs(batch: "Batch", edges: Edges, number: int, places: Array) -> dict[str, Any]:
+def _pyg_pairs(batch: "Batch", edges: Edges, number: int, places: Array | None) -> dict[str, Any]:
     if batch.pair_src is None or batch.pair_dst is None or batch.pair_label is None or not edges.relation.links:
         return {}
     own = slice(None) if batch.pair_type is None else batch.pair_type == number
     src, dst = batch.pair_src[own], batch.pair_dst[own]
     return _tensors(
-        edge_label_index=places[np.stack([src, dst])],
+        edge_label_index=_ends(places, src, dst),
         edge_label=batch.pair_label[own],
         edge_label_time=None if batch.seed_time is None else batch.seed_time[src],
     )
 
 
 def dgl_blocks(batch: "Batch") -> list[Any]:
-    places, hops = batch.position_in_type, len(batch.edges_per_hop)
+    places, hops = _places(batch), len(batch.edges_per_hop)
     blocks = [_dgl_block(batch, places, i, hops - i) for i in range(hops)]
     for name, nodes in batch.nodes.items():
         node_seed = None if batch.node_seed is None else batch.node_seed[nodes.positions]
@@ -71,14 +71,14 @@ def dgl_blocks(batch: "Batch") -> list[Any]:
     return blocks
 
 
-def _dgl_block(batch: "Batch", places: Array, number: int, hop: int) -> Any:
+def _dgl_block(batch: "Batch", places: Array | None, number: int, hop: int) -> Any:
     import dgl
 
     nodes = {_dgl_name(batch, name): nodes for name, nodes in batch.nodes.items()}
     edges = {("_N", "_E", "_N") if batch.edge_type is None else _triple(e): e for e in batch.edges.values()}
     layers = {triple: of.layers()[number] for triple, of in edges.items()}
     num_src, num_dst = ({name: sum(of.nodes_per_hop[:end]) for name, of in nodes.items()} for end in (hop + 1, hop))
-    ends = {triple: (_tensor(places[layer.src]), _tensor(places[layer.dst])) for triple, layer in layers.items()}
+    ends = {triple: tuple(map(_tensor, _ends(places, layer.src, layer.dst))) for triple, layer in layers.items()}
     block = dgl.create_block(ends, num_src_nodes=num_src, num_dst_nodes=num_dst)
     for name, of_type in nodes.items():
         block.srcnodes[name].data[dgl.NID] = _tensor(of_type.rows[: num_src[name]])
@@ -88,6 +88,17 @@ def _dgl_block(batch: "Batch", places: Array, number: int, hop: int) -> Any:
         part = layers[triple].edges
         block.edges[triple].data.update({name: _tensor(v[part]) for name, v in columns.items() if v is not None})
     return block
+
+
+def _places(batch: "Batch") -> Array | None:
+    """Returns `Batch.position_in_type`, or None where each position is its own."""
+    return batch.position_in_type if len(batch.nodes) > 1 else None
+
+
+def _ends(places: Array | None, src: Array, dst: Array) -> Array:
+    """Returns the places of the sources above those of the destinations, as int64."""
+    ends = np.stack([src, dst], dtype=np.int64)
+    return ends if places is None else places.take(ends)
 
 
 def _dgl_name(batch: "Batch", node_type: str) -> str:
