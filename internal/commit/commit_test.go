@@ -93,7 +93,7 @@ func TestRefusesWithoutOverwrite(t *testing.T) {
 
 func TestOverwriteRemovesOnlyOldParts(t *testing.T) {
 	dir, j := withOldDataset(t), stage(t, newFiles)
-	want := files{"README": "mine", "nodes/notes.txt": "mine", "other/part-00000.parquet": "mine"}
+	want := files{"README": "mine", "nodes/notes.txt": "mine", "other/part-00000.parquet": "mine", "nodes/._part-00000.parquet": "from macOS"}
 	testutil.WriteFiles(t, dir, want)
 	testutil.NoError(t, j.do(t, dir, true))
 	maps.Copy(want, newFiles)

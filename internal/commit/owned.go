@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
@@ -46,7 +45,7 @@ func refuseForeign(ctx context.Context, dir, table string, owned map[string]bool
 		return err
 	}
 	for _, name := range names {
-		if (strings.HasPrefix(name, "part-") || strings.HasSuffix(name, ".parquet")) && !owned[table+"/"+name] {
+		if store.InTable(name) && !owned[table+"/"+name] {
 			return fmt.Errorf("%s was not written by hopmill, and would be taken for part of the table %q (move it, or choose another --out)",
 				store.Join(dir, table, name), table)
 		}

@@ -27,7 +27,7 @@ func CheckPath(dir, path string) error {
 	// Abs treats two URLs alike, so it serves for buckets too.
 	from, _ := filepath.Abs(dir)
 	to, _ := filepath.Abs(path)
-	if within, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(within) && strings.HasPrefix(filepath.Base(to), "part-") && filepath.Dir(within) != "." {
+	if within, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(within) && store.InTable(filepath.Base(to)) && filepath.Dir(within) != "." {
 		return fmt.Errorf("%s would be taken for part of a table (choose another --out)", path)
 	}
 	return store.Check(path)

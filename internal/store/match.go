@@ -76,6 +76,11 @@ func passedOver(element, name string) bool {
 
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 
+// InTable reports whether a reader of a table's folder would take a file of that name for part of the table.
+func InTable(name string) bool {
+	return !hidden(name) && (strings.HasPrefix(name, "part-") || strings.HasSuffix(name, ".parquet"))
+}
+
 func collect(ctx context.Context, files []Info, path string) ([]Info, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
