@@ -7,6 +7,7 @@ package bucket
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"sync"
@@ -22,6 +23,11 @@ const (
 	firstPause = 50 * time.Millisecond
 	lastPause  = 10 * time.Second
 )
+
+// pause returns how long to wait after an attempt, counted from 1, has failed.
+func pause(attempt int) time.Duration {
+	return rand.N(min(firstPause<<min(max(attempt-1, 0), 16), lastPause))
+}
 
 // Info describes an object.
 type Info struct {

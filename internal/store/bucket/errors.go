@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"syscall"
 
@@ -32,6 +33,10 @@ func status(err error) int {
 
 // broken reports whether a connection ended before the whole answer came.
 func broken(err error) bool {
+	// Windows has other numbers for a reset, so the operation tells as well.
+	if e, ok := errors.AsType[*net.OpError](err); ok && (e.Op == "read" || e.Op == "write" || e.Op == "readfrom") {
+		return true
+	}
 	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
 }
 

@@ -3,7 +3,6 @@ package bucket
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -49,11 +48,6 @@ func s3Retries(o *retry.StandardOptions) {
 		}
 		return aws.UnknownTernary
 	}))
-}
-
-// pause returns how long to wait after an attempt, counted from 1, has failed.
-func pause(attempt int) time.Duration {
-	return rand.N(min(firstPause<<min(max(attempt-1, 0), 16), lastPause))
 }
 
 func (s3Service) version(of as) string {
