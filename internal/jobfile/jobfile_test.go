@@ -59,6 +59,24 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
+func TestMergesNestAndComeInLists(t *testing.T) {
+	got, err := reader.Read("f", []byte(`input:
+  - &a {path: a, name: x}
+  - &b {<<: *a, path: b}
+  - {<<: *b, path: c}
+  - &d {<<: *d, path: d}
+  - {<<: [*d, *b]}
+`))
+	testutil.NoError(t, err)
+	testutil.Equal(t, "tables", got.Tables, []job{{Path: "a", Name: "x"}, {Path: "b", Name: "x"}, {Path: "c", Name: "x"}, {Path: "d"}, {Path: "d", Name: "x"}})
+}
+
+func TestAPathFromTheRootIgnoresTheFolder(t *testing.T) {
+	got, err := reader.Read(filepath.Join("dir", "job.yaml"), []byte("input: /data/a.csv"))
+	testutil.NoError(t, err)
+	testutil.Equal(t, "path", got.Path, "/data/a.csv")
+}
+
 func TestProblemsHaveTheirLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                              "f: the file is empty",
@@ -71,6 +89,7 @@ func TestProblemsHaveTheirLines(t *testing.T) {
 		"name: x\nsize: -1":             "f: line 2: it is too small\nf: nothing is read",
 		"input: a\nsize: 1.5":           `line 2: size: "1.5" is not a whole number`,
 		"input: a\nsize: [1]":           "line 2: size: it takes one value",
+		"input: a\n<<: 1":               `line 2: unknown key "<<"`,
 		"input: a\nsize:":               "line 2: size: it has no value",
 		"input: a\ncolumns: [a: b]":     "line 2: columns: each item of its list is one value",
 		"input: [a, b]":                 "a folder or a glob gives one table several files",

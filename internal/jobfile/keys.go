@@ -29,23 +29,15 @@ type entry struct{ key, value *yaml.Node }
 
 // entries returns a mapping's own, and then those that it takes over with "<<".
 func (r *reading[J]) entries(mapping *yaml.Node) (all []entry) {
-	var merged []*yaml.Node
-	place := func(key *yaml.Node) int {
-		return slices.IndexFunc(all, func(e entry) bool { return e.key.Value == key.Value })
-	}
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		switch at, value := place(pair[0]), resolved(pair[1]); {
-		case pair[0].ShortTag() == "!!merge" && value.Kind == yaml.MappingNode:
-			merged = append(merged, value.Content...)
-		case at >= 0:
-			r.refuse(pair[0], "%q is given in line %d already", pair[0].Value, all[at].key.Line)
-		case pair[0] != r.skip:
-			all = append(all, entry{pair[0], value})
-		}
-	}
-	for pair := range slices.Chunk(merged, 2) {
-		if place(pair[0]) < 0 && pair[0] != r.skip {
-			all = append(all, entry{pair[0], resolved(pair[1])})
+	for _, from := range withMerged(nil, mapping) {
+		for pair := range slices.Chunk(from.Content, 2) {
+			switch at := slices.IndexFunc(all, func(e entry) bool { return e.key.Value == pair[0].Value }); {
+			case merged(pair) != nil:
+			case at >= 0 && from == mapping:
+				r.refuse(pair[0], "%q is given in line %d already", pair[0].Value, all[at].key.Line)
+			case at < 0 && pair[0] != r.skip:
+				all = append(all, entry{pair[0], resolved(pair[1])})
+			}
 		}
 	}
 	return all

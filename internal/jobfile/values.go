@@ -16,13 +16,6 @@ import (
 	"github.com/hopmill/hopmill/internal/store"
 )
 
-func resolved(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
-}
-
 // A flag's type, and the word for its value in the help, say what a file may give it.
 
 func isList(f *pflag.Flag) bool { return strings.HasSuffix(f.Value.Type(), "Slice") }
@@ -94,8 +87,11 @@ func joined(list *yaml.Node) (string, error) {
 
 // within makes a path relative to a folder.
 func within(dir, path string) string {
-	if path == "" || path == "-" || store.Remote(path) || filepath.IsAbs(path) {
+	if path == "" || path == "-" || store.Remote(path) || filepath.VolumeName(path) != "" {
 		return path
+	}
+	if os.IsPathSeparator(path[0]) { // on Windows, that is the root of the folder's drive
+		return filepath.VolumeName(dir) + path
 	}
 	if _, err := os.Stat(filepath.Join(dir, path)); err != nil && strings.ContainsAny(path, "*?[") { // a glob, but its folder is none
 		dir = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(dir)
