@@ -104,7 +104,7 @@ func (c Choice) choose(fields []table.Field, keys []int) (s Schema, err error) {
 		targets = append(targets, places[0])
 		return &columns[0], fields[places[0]], nil
 	}
-	if s.FittedLabel = c.LikeLabel; c.LikeLabel != nil && Has(fields, c.LikeLabel.Column) {
+	if s.FittedLabel = c.LikeLabel; c.LikeLabel != nil && find(fields, c.LikeLabel.Column) >= 0 {
 		s.Label = &Column{Name: c.LikeLabel.Column, Reading: c.LikeLabel.Reading, Width: max(1, c.LikeLabel.Width)}
 	} else if c.Label != "" {
 		var f table.Field

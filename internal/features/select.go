@@ -125,9 +125,6 @@ func find(fields []table.Field, name string) int {
 	return slices.IndexFunc(fields, func(f table.Field) bool { return strings.EqualFold(strings.TrimSpace(f.Name), name) })
 }
 
-// Has reports whether a table has the column of that name.
-func Has(fields []table.Field, name string) bool { return find(fields, name) >= 0 }
-
 func match(fields []table.Field, selector string, reserved []int) ([]int, error) {
 	if at := find(fields, selector); at >= 0 && selector != "" {
 		return []int{at}, nil
@@ -141,7 +138,7 @@ func match(fields []table.Field, selector string, reserved []int) ([]int, error)
 	}
 	var matched []int
 	for i, f := range fields {
-		globbed, _ := path.Match(strings.ToLower(selector), strings.ToLower(strings.ReplaceAll(strings.TrimSpace(f.Name), "/", "_")))
+		globbed, _ := path.Match(forGlob(selector), forGlob(f.Name))
 		if (globbed || isRange && first <= i+1 && i+1 <= last) && !slices.Contains(reserved, i) && !rowNumbers(f) {
 			matched = append(matched, i)
 		}
@@ -152,6 +149,11 @@ func match(fields []table.Field, selector string, reserved []int) ([]int, error)
 		return nil, fmt.Errorf("no column %q; it has %s", selector, listed(fields))
 	}
 	return matched, nil
+}
+
+// forGlob drops letter case, and hides slashes, at which a wildcard would stop.
+func forGlob(text string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "/", "\x00")
 }
 
 // parseRange reads "2-10", or "2-" for all from the second on.
