@@ -1,4 +1,4 @@
-// Package edgecols says which columns of an edge table to read, so that a job and its verification read the same ones.
+// Package edgecols says which columns of a table hold the ends, the id and the weight of an edge.
 package edgecols
 
 import "github.com/hopmill/hopmill/io/table"

@@ -1,14 +1,17 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Flags are a remote runner's settings, under the names that Beam gives them.
@@ -38,8 +41,6 @@ func FlagNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(portableFlags, flinkFlags, dataflowFlags))))
 }
 
-func isSwitch(name string) bool { return slices.Contains(switches, name) }
-
 func (f Flags) names() []string { return slices.Sorted(maps.Keys(f)) }
 
 func (f Flags) check(runner string, known []string, required ...string) error {
@@ -52,7 +53,7 @@ func (f Flags) check(runner string, known []string, required ...string) error {
 			errs = append(errs, fmt.Errorf("the %s runner has no flag %q; it has %s", runner, name, strings.Join(known, ", ")))
 		case slices.Contains(wholeNumbers, name) && numberErr != nil:
 			errs = append(errs, fmt.Errorf("%s is %q, not a whole number", name, f[name]))
-		case isSwitch(name) && switchErr != nil:
+		case slices.Contains(switches, name) && switchErr != nil:
 			errs = append(errs, fmt.Errorf("%s is %q, not true or false", name, f[name]))
 		}
 	}
@@ -62,6 +63,17 @@ func (f Flags) check(runner string, known []string, required ...string) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (f Flags) jobName() string {
+	return cmp.Or(f["job_name"], fmt.Sprintf("hopmill-%d", time.Now().UnixMilli()))
+}
+
+func (f Flags) workerBinary() string { return cmp.Or(f["worker_binary"], executable()) }
+
+func executable() string {
+	path, _ := os.Executable()
+	return cmp.Or(path, os.Args[0])
 }
 
 // checkWorkerBinary makes sure that there is a binary to send to containers.

@@ -1,12 +1,10 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,14 +19,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/structpb"
 )
-
-// Remote is a runner whose workers are elsewhere.
-type Remote interface {
-	// Check names all that is wrong with the flags. It contacts nothing.
-	Check(Flags) error
-	// Run submits a pipeline and waits for its end. It tells notify the job's id.
-	Run(ctx context.Context, p *beam.Pipeline, flags Flags, notify func(string)) error
-}
 
 // Universal submits to any Beam job service.
 var Universal Remote = portable{name: "universal"}
@@ -133,15 +123,4 @@ func (s jobService) cancel(ctx context.Context, id string) {
 	ctx, stop := context.WithTimeout(ctx, cancelTimeout)
 	defer stop()
 	_, _ = s.Cancel(ctx, &jobpb.CancelJobRequest{JobId: id})
-}
-
-func (f Flags) jobName() string {
-	return cmp.Or(f["job_name"], fmt.Sprintf("hopmill-%d", time.Now().UnixMilli()))
-}
-
-func (f Flags) workerBinary() string { return cmp.Or(f["worker_binary"], executable()) }
-
-func executable() string {
-	path, _ := os.Executable()
-	return cmp.Or(path, os.Args[0])
 }

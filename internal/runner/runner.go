@@ -19,6 +19,14 @@ import (
 // Func runs a pipeline to its end.
 type Func func(context.Context, *beam.Pipeline) error
 
+// Remote is a runner whose workers are elsewhere.
+type Remote interface {
+	// Check names all that is wrong with the flags. It contacts nothing.
+	Check(Flags) error
+	// Run submits a pipeline and waits for its end. It tells notify the job's id.
+	Run(ctx context.Context, p *beam.Pipeline, flags Flags, notify func(string)) error
+}
+
 // Direct runs the pipeline on Beam's direct runner. It does what direct.Execute
 // does, apart from logging the whole pipeline and reading the global flags.
 func Direct(ctx context.Context, p *beam.Pipeline) error {
