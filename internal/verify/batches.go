@@ -75,21 +75,13 @@ func (c *checker) checkPlan() error {
 }
 
 func (w *batchWalk) file(ctx context.Context, f dataset.File) error {
-	one := dataset.Dataset{Dir: w.Dir}
-	one.Tables = map[string]dataset.Table{"batches": {Files: []dataset.File{f}}}
-	row := int64(0)
-	for b, err := range dataset.Rows[dataset.Batch](ctx, &one, "batches") {
-		if err != nil {
-			return err
+	return scanBatches(ctx, store.Join(w.Dir, f.Path), func(b *dataset.Batch, row int64) error {
+		err := w.next(b)
+		if err == nil && (f.Batches == nil || *f.Batches != dataset.BatchRange{Split: b.Split, Epoch: int(b.Epoch), First: b.Batch - row}) {
+			return fmt.Errorf("the manifest does not put %s here", placeOf(b.Split, int(b.Epoch), b.Batch))
 		}
-		if err = w.next(b); err == nil && (f.Batches == nil || *f.Batches != dataset.BatchRange{Split: b.Split, Epoch: int(b.Epoch), First: b.Batch - row}) {
-			err = fmt.Errorf("the manifest does not put %s here", placeOf(b.Split, int(b.Epoch), b.Batch))
-		}
-		if row++; err != nil {
-			return fmt.Errorf("%s: row %d: %w", store.Join(w.Dir, f.Path), row, err)
-		}
-	}
-	return nil
+		return err
+	})
 }
 
 func placeOf(split string, epoch int, batch int64) string {
@@ -103,7 +95,7 @@ func (w *batchWalk) expected() string {
 	return placeOf(w.Splits[w.split].Name, w.epoch, w.batch)
 }
 
-func (w *batchWalk) next(b dataset.Batch) error {
+func (w *batchWalk) next(b *dataset.Batch) error {
 	if place := placeOf(b.Split, int(b.Epoch), b.Batch); place != w.expected() {
 		return fmt.Errorf("it is %s, in place of %s", place, w.expected())
 	}
@@ -130,7 +122,7 @@ func (w *batchWalk) next(b dataset.Batch) error {
 	return nil
 }
 
-func (w *batchWalk) checkSize(b dataset.Batch, s dataset.Split) error {
+func (w *batchWalk) checkSize(b *dataset.Batch, s dataset.Split) error {
 	p, got, what := w.job.Sample, int64(b.NodesPerHop[0]), "seeds"
 	if p.Links {
 		got, what = int64(positives(b)), "positives"
@@ -141,7 +133,7 @@ func (w *batchWalk) checkSize(b dataset.Batch, s dataset.Split) error {
 	return nil
 }
 
-func (w *batchWalk) addSeeds(b dataset.Batch, repeats bool) (err error) {
+func (w *batchWalk) addSeeds(b *dataset.Batch, repeats bool) (err error) {
 	if w.job.Sample.Links {
 		return w.links.add(b, w.round, repeats)
 	}

@@ -13,10 +13,11 @@ type list struct {
 	dst              int64
 	relation         int32
 	fanout, seedTime int64
+	lo, hi           int // its place among the batch's edges
 }
 
 // checkDraws checks the edges that each node of a hop got in each relation. Their positions are known to be in order.
-func (s *shape) checkDraws(b dataset.Batch, h hop) error {
+func (s *shape) checkDraws(b *dataset.Batch, h hop) error {
 	at := h.lo
 	for number, r := range s.relations {
 		l := list{relation: int32(number), fanout: s.job.Sample.Fanout[h.number]}
@@ -28,10 +29,11 @@ func (s *shape) checkDraws(b dataset.Batch, h hop) error {
 				continue
 			}
 			l.seedTime = valueAt(b.SeedTime, int64(valueAt(b.NodeSeed, int64(position))))
-			for s.drawn = s.drawn[:0]; at < h.hi && b.EdgeDst[at] == position && valueAt(b.EdgeType, int64(at)) == l.relation; at++ {
-				s.drawn = append(s.drawn, edgeAt(b, at))
+			for l.lo = at; at < h.hi && b.EdgeDst[at] == position && valueAt(b.EdgeType, int64(at)) == l.relation; {
+				at++
 			}
-			if err := s.checkList(l); err != nil && s.typed() {
+			l.hi = at
+			if err := s.checkList(b, l); err != nil && s.typed() {
 				return fmt.Errorf("in the relation %q, %w", r.Name, err)
 			} else if err != nil {
 				return err
@@ -42,7 +44,7 @@ func (s *shape) checkDraws(b dataset.Batch, h hop) error {
 }
 
 // edgeAt returns what a batch tells of one of its edges.
-func edgeAt(b dataset.Batch, at int) edge {
+func edgeAt(b *dataset.Batch, at int) edge {
 	i := int64(at)
 	return edge{dst: b.SampleIndex[b.EdgeDst[i]], src: b.SampleIndex[b.EdgeSrc[i]], id: valueAt(b.EdgeID, i), time: valueAt(b.EdgeTime, i), relation: valueAt(b.EdgeType, i)}
 }
@@ -55,9 +57,17 @@ func (s *shape) told(e edge) edge {
 	return e
 }
 
-func (s *shape) checkList(l list) error {
+func (s *shape) checkList(b *dataset.Batch, l list) error {
 	if err := s.checkCount(l); err != nil {
 		return err
+	}
+	// Without the edge table, all that can show is a row that was drawn twice.
+	if p := &s.job.Sample; s.edges == nil && (p.Replace || !p.EdgeIDs || !s.numbers(s.relations[l.relation].source)) {
+		return nil
+	}
+	s.drawn = s.drawn[:0]
+	for at := l.lo; at < l.hi; at++ {
+		s.drawn = append(s.drawn, edgeAt(b, at))
 	}
 	slices.SortFunc(s.drawn, edge.compare)
 	if err := s.checkDrawn(l); err != nil {
@@ -113,7 +123,7 @@ func (c *checker) trainDegree(index int64) int64 {
 
 func (s *shape) checkCount(l list) error {
 	degree, exact := s.degree(l)
-	got, want := int64(len(s.drawn)), degree
+	got, want := int64(l.hi-l.lo), degree
 	if l.fanout >= 0 && (l.fanout < degree || s.job.Sample.Replace && degree > 0) {
 		want = l.fanout
 	}
@@ -125,10 +135,6 @@ func (s *shape) checkCount(l list) error {
 
 // checkDrawn checks that each of a list's edges, which are sorted, exists as often as it was drawn.
 func (s *shape) checkDrawn(l list) error {
-	p := &s.job.Sample
-	if s.edges == nil && (p.Replace || !p.EdgeIDs || !s.numbers(s.relations[l.relation].source)) {
-		return nil
-	}
 	times := int64(0)
 	for i, e := range s.drawn {
 		if times++; i+1 < len(s.drawn) && s.drawn[i+1] == e {
@@ -137,7 +143,7 @@ func (s *shape) checkDrawn(l list) error {
 		switch copies := s.copiesOf(l, e); {
 		case copies == 0:
 			return fmt.Errorf("%s has no %s that can be drawn", s.edges.path, s.describe(e))
-		case times > copies && !p.Replace:
+		case times > copies && !s.job.Sample.Replace:
 			return fmt.Errorf("the %s is drawn %d times without replacement", s.describe(e), times)
 		}
 		times = 0
@@ -150,9 +156,11 @@ func (s *shape) copiesOf(l list, drawn edge) (n int64) {
 	if s.edges == nil {
 		return 1
 	}
-	candidates := s.edges.between(drawn.src, drawn.dst)
+	var candidates []edge
 	if s.job.Sample.EdgeIDs {
 		candidates = s.edges.like(drawn)
+	} else {
+		candidates = s.edges.between(drawn.src, drawn.dst)
 	}
 	for _, e := range s.drawable(l, candidates) {
 		if e.time == drawn.time {

@@ -3,7 +3,9 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -17,6 +19,23 @@ type edge struct {
 	time         int64
 	relation     int32
 	split        uint8
+}
+
+var edgeSplits = []string{"train", "valid", "test"}
+
+// The numbers of edgeSplits.
+const (
+	trainSplit uint8 = iota
+	validSplit
+	testSplit
+)
+
+func splitNamed(name string) (uint8, error) {
+	number := slices.Index(edgeSplits, name)
+	if number < 0 {
+		return 0, fmt.Errorf("the split is %q, not train, valid or test", name)
+	}
+	return uint8(number), nil
 }
 
 func (a edge) compare(b edge) int {
@@ -51,18 +70,17 @@ func (t *edgeTable) into(dst int64) []edge { return t.sorted[t.starts[dst]:t.sta
 
 // between returns the edges from src to dst, by edge id.
 func (t *edgeTable) between(src, dst int64) []edge {
-	edges, bySource := t.into(dst), func(e edge, src int64) int { return cmp.Compare(e.src, src) }
-	lo, _ := slices.BinarySearchFunc(edges, src, bySource)
-	n, _ := slices.BinarySearchFunc(edges[lo:], src+1, bySource)
-	return edges[lo : lo+n]
+	return t.withIDs(src, dst, math.MinInt64, math.MaxInt64)
 }
 
 // like returns the edges that have the ends and the id of e, whatever their relation.
-func (t *edgeTable) like(e edge) []edge {
-	edges := t.between(e.src, e.dst)
-	lo, _ := slices.BinarySearchFunc(edges, e.id, func(e edge, id int64) int { return cmp.Compare(e.id, id) })
+func (t *edgeTable) like(e edge) []edge { return t.withIDs(e.src, e.dst, e.id, e.id) }
+
+func (t *edgeTable) withIDs(src, dst, first, last int64) []edge {
+	edges := t.into(dst)
+	lo := sort.Search(len(edges), func(i int) bool { return edges[i].src > src || edges[i].src == src && edges[i].id >= first })
 	hi := lo
-	for hi < len(edges) && edges[hi].id == e.id {
+	for hi < len(edges) && edges[hi].src == src && edges[hi].id <= last {
 		hi++
 	}
 	return edges[lo:hi]

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -58,8 +57,7 @@ func checkListing(ctx context.Context, d *dataset.Dataset, name string) error {
 	}
 	found, err := store.List(ctx, store.Join(d.Dir, name))
 	for _, file := range found {
-		hidden := strings.HasPrefix(file, ".") || strings.HasPrefix(file, "_")
-		if !listed[file] && !hidden && (strings.HasPrefix(file, "part-") || strings.HasSuffix(file, ".parquet")) {
+		if !listed[file] && store.InTable(file) {
 			return fmt.Errorf("%s: the manifest does not list this file, but a reader of the folder takes it for part of the table", store.Join(d.Dir, name, file))
 		}
 	}
@@ -77,17 +75,27 @@ func checkFile(ctx context.Context, file string, f dataset.File) error {
 	if path.Ext(f.Path) != ".parquet" {
 		return nil
 	}
-	r, info, err := store.Open(ctx, file)
+	return withParquet(ctx, file, func(opened *parquet.File) error {
+		if opened.NumRows() != f.Rows {
+			return fmt.Errorf("the file has %d rows, and the manifest says %d", opened.NumRows(), f.Rows)
+		}
+		return nil
+	})
+}
+
+// withParquet opens a file for use, and adds its path to the error.
+func withParquet(ctx context.Context, path string, use func(*parquet.File) error) error {
+	r, info, err := store.Open(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = r.Close() }()
 	opened, err := parquet.OpenFile(r, info.Size, parquet.SkipPageIndex(true))
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+	if err == nil {
+		err = use(opened)
 	}
-	if opened.NumRows() != f.Rows {
-		return fmt.Errorf("%s: the file has %d rows, and the manifest says %d", file, opened.NumRows(), f.Rows)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }

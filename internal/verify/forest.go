@@ -64,25 +64,14 @@ func (c *checker) readComponents(ctx context.Context) (component []int64, _ erro
 
 // checkSpans checks that a table's edges join exactly the nodes of each component, and a forest's without a cycle.
 func (c *checker) checkSpans(name string, l edgeList, component []int64) error {
-	lower := make([]int64, len(component))
-	for v := range lower {
-		lower[v] = int64(v)
-	}
-	lowest := func(v int64) int64 {
-		for ; lower[v] != v; v = lower[v] {
-			lower[v] = lower[lower[v]]
-		}
-		return v
-	}
+	found := newComponents(len(component))
 	for _, e := range l.edges {
-		u, v := lowest(e.src), lowest(e.dst)
-		if u == v && name == "forest" {
+		if apart := found.join(e.src, e.dst); !apart && name == "forest" {
 			return fmt.Errorf("%s: the edge closes a cycle", c.place(name, e.row))
 		}
-		lower[max(u, v)] = min(u, v)
 	}
 	for v, said := range component {
-		if lowest(int64(v)) != said {
+		if found.lowest(int64(v)) != said {
 			return fmt.Errorf("%s: the table %q puts the node in another component", c.place("components", int64(v)), name)
 		}
 	}

@@ -50,7 +50,7 @@ func (w *edgeWalk) next(e edge) error {
 	case w.edges != nil && !slices.Contains(w.edges.like(e), e):
 		return fmt.Errorf("%s has no edge with id %d%s from index %d to %d", w.edges.path, e.id, w.marksOf(e), e.src, e.dst)
 	}
-	if w.related[e.relation]++; w.train != nil && e.split == 0 {
+	if w.related[e.relation]++; w.train != nil && e.split == trainSplit {
 		w.train[e.dst]++
 	}
 	if w.count, w.last = w.count+1, e; w.local != nil {
@@ -153,13 +153,6 @@ func (w *edgeWalk) shard(ctx context.Context, data []byte, first, n int64) error
 		}
 	}
 	return ctx.Err()
-}
-
-func valueAt[T any](optional []T, at int64) (v T) {
-	if len(optional) > 0 {
-		return optional[at]
-	}
-	return v
 }
 
 func (w *edgeWalk) checkShardColumns(set columns.Set, n int64) error {

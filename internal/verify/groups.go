@@ -55,7 +55,7 @@ func (c *checker) newGroupEpoch(s dataset.Split) *groupEpoch {
 }
 
 // next checks a batch whose seeds are known to be in order.
-func (e *groupEpoch) next(b dataset.Batch) error {
+func (e *groupEpoch) next(b *dataset.Batch) error {
 	seeds, p := b.SampleIndex[:b.NodesPerHop[0]], e.job.Sample
 	if len(seeds) == 0 || !p.Groups.induces() && int64(len(seeds)) > p.BatchSize {
 		return fmt.Errorf("it has %d seeds", len(seeds))
@@ -73,7 +73,7 @@ func (e *groupEpoch) next(b dataset.Batch) error {
 	return e.end()
 }
 
-func (e *groupEpoch) checkOneGroup(b dataset.Batch) error {
+func (e *groupEpoch) checkOneGroup(b *dataset.Batch) error {
 	first := e.groups.of[b.SampleIndex[0]]
 	for _, index := range b.SampleIndex[:b.NodesPerHop[0]] {
 		if group := e.groups.of[index]; group != first {
@@ -84,7 +84,7 @@ func (e *groupEpoch) checkOneGroup(b dataset.Batch) error {
 	return nil
 }
 
-func (e *groupEpoch) checkWholeParts(b dataset.Batch) error {
+func (e *groupEpoch) checkWholeParts(b *dataset.Batch) error {
 	held, each := map[int64]int64{}, e.job.Sample.Groups.PartsPerBatch
 	for _, index := range b.SampleIndex {
 		if index >= int64(len(e.groups.of)) {
@@ -127,7 +127,7 @@ func (e *groupEpoch) end() error {
 }
 
 // checkApart checks that no edge joins two seeds of a coloring's batch: none of the batch's, and with the edge table none of the graph's.
-func (s *shape) checkApart(b dataset.Batch) error {
+func (s *shape) checkApart(b *dataset.Batch) error {
 	if s.job.Sample.Groups.Coloring == "" {
 		return nil
 	}

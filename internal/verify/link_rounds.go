@@ -38,7 +38,7 @@ func (c *checker) newLinkRounds() *linkRounds {
 }
 
 // add checks a batch of a round. If that repeats the one before it, each positive must have been one there too.
-func (l *linkRounds) add(b dataset.Batch, round uint32, repeats bool) error {
+func (l *linkRounds) add(b *dataset.Batch, round uint32, repeats bool) error {
 	n := positives(b)
 	for i := range n {
 		if err := l.addPositive(pairAt(b, i), round, repeats); err != nil {
@@ -81,7 +81,7 @@ func (l *linkRounds) addPositive(e edge, round uint32, repeats bool) error {
 }
 
 // ownEdges stands in for the edge table where that is not given: it has the earliest time of each edge that a batch shows between its seeds.
-func (l *linkRounds) ownEdges(b dataset.Batch) map[[3]int64]int64 {
+func (l *linkRounds) ownEdges(b *dataset.Batch) map[[3]int64]int64 {
 	if l.edges != nil {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (l *linkRounds) addNegative(e edge, own map[[3]int64]int64) error {
 }
 
 // checkFollow checks that drawn negatives keep the sources, relations and times of the positives, in their order.
-func (l *linkRounds) checkFollow(b dataset.Batch) error {
+func (l *linkRounds) checkFollow(b *dataset.Batch) error {
 	n, p := positives(b), l.job.Sample.Negatives
 	at := n
 	for i := range n {

@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/hopmill/hopmill/io/table"
 )
-
-var edgeSplits = []string{"train", "valid", "test"}
 
 // scanIndexed calls check for each row of a table of edges by index. weighted and
 // split say whether it has those columns; it has relation and time if the graph does.
@@ -36,9 +33,9 @@ func (c *checker) scanIndexed(ctx context.Context, name string, weighted, split 
 			e.time = r.integer(time)
 		}
 		if splitName > 0 {
-			number := slices.Index(edgeSplits, r.text(splitName))
-			if e.split = uint8(number); number < 0 {
-				return fmt.Errorf("the split is %q, not train, valid or test", r.text(splitName))
+			var err error
+			if e.split, err = splitNamed(r.text(splitName)); err != nil {
+				return err
 			}
 		}
 		return check(e)
@@ -55,7 +52,7 @@ func (c *checker) checkLinks(ctx context.Context) error {
 		switch id, follows := last[r.source]; {
 		case !r.Links:
 			return fmt.Errorf("the relation %q has no links", r.Name)
-		case e.split != 0 && !c.EdgeSplits:
+		case e.split != trainSplit && !c.EdgeSplits:
 			return fmt.Errorf("the split is %s, and the graph has no edge splits", edgeSplits[e.split])
 		case follows && e.id <= id && c.numbers(r.source):
 			return fmt.Errorf("edge id %d is out of order", e.id)

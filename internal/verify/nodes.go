@@ -52,7 +52,7 @@ func (c *checker) checkNodes(ctx context.Context, keepIDs bool) error {
 func (c *checker) checkNodesOf(ctx context.Context, t *nodeType, keepIDs bool) error {
 	name := scoped("nodes", t.Name)
 	if !c.has(name) {
-		return c.manifestFault("it describes the table %q, and lists no files of it", name)
+		return c.missing(name)
 	}
 	degree := "in_degree"
 	if c.Part != nil {

@@ -7,25 +7,18 @@ import (
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
-// The numbers of edgeSplits.
-const (
-	trainSplit uint8 = iota
-	validSplit
-	testSplit
-)
-
 // splitOf returns the number of a batch's split of links. That of "all" is the training split's.
-func splitOf(b dataset.Batch) uint8 { return uint8(max(0, slices.Index(edgeSplits, b.Split))) }
+func splitOf(b *dataset.Batch) uint8 { return uint8(max(0, slices.Index(edgeSplits, b.Split))) }
 
 // pairAt returns a pair as an edge of its batch's split.
-func pairAt(b dataset.Batch, i int) edge {
+func pairAt(b *dataset.Batch, i int) edge {
 	return edge{
 		src: b.SampleIndex[b.PairSrc[i]], dst: b.SampleIndex[b.PairDst[i]], id: b.PairEdgeID[i], weight: 1,
 		relation: valueAt(b.PairType, int64(i)), time: valueAt(b.SeedTime, int64(b.PairSrc[i])), split: splitOf(b),
 	}
 }
 
-func positives(b dataset.Batch) int {
+func positives(b *dataset.Batch) int {
 	if at := slices.Index(b.PairLabel, 0); at >= 0 {
 		return at
 	}
@@ -33,7 +26,7 @@ func positives(b dataset.Batch) int {
 }
 
 // checkPairs checks a batch's pairs by themselves, and notes which edges they bar.
-func (s *shape) checkPairs(b dataset.Batch) error {
+func (s *shape) checkPairs(b *dataset.Batch) error {
 	if !s.job.Sample.Links {
 		return nil
 	}
@@ -60,7 +53,7 @@ func (s *shape) checkPairs(b dataset.Batch) error {
 }
 
 // checkEnds checks that the seeds are the distinct ends of the pairs, as first seen.
-func checkEnds(b dataset.Batch) error {
+func checkEnds(b *dataset.Batch) error {
 	next, seen := int32(0), map[[2]int64]bool{}
 	for _, position := range slices.Concat(b.PairSrc, b.PairDst) {
 		if position < 0 || position > next || position >= b.NodesPerHop[0] {
@@ -82,7 +75,7 @@ func checkEnds(b dataset.Batch) error {
 	return nil
 }
 
-func (s *shape) checkPair(b dataset.Batch, i int, positive bool) error {
+func (s *shape) checkPair(b *dataset.Batch, i int, positive bool) error {
 	e := pairAt(b, i)
 	switch {
 	case positive && b.PairLabel[i] != 1, !positive && (b.PairLabel[i] != 0 || e.id != -1):

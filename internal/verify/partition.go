@@ -8,11 +8,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
-	"github.com/hopmill/hopmill/io/table"
 )
 
 // checkPartition recomputes the report from the tables, and from the user's own if that is given.
@@ -27,28 +25,6 @@ func (c *checker) checkPartition(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// scanByNode is [checker.scanTable] for a table with a row for each node, whose first column is its id.
-func (c *checker) scanByNode(ctx context.Context, name string, columns []table.Column, check func(index int64, r row) error) error {
-	if err := c.agree("num_nodes", c.NumNodes, c.Tables[name].Rows); err != nil {
-		return err
-	}
-	index, known := int64(-1), c.nodes != nil
-	if !known {
-		c.nodes = new(nodes)
-	}
-	var last id
-	return c.scanTable(ctx, name, append([]table.Column{{Select: "id"}}, columns...), func(r row) error {
-		v, ok := idAt(r.columns[0], r.at, c.IDType)
-		if index++; !ok || index > 0 && v.compare(last) <= 0 || known && c.nodes.ids.indexOf(r.columns[0], r.at, c.IDType) != index {
-			return fmt.Errorf("id %q is not that of index %d", r.columns[0].ValueStr(r.at), index)
-		}
-		if last = (id{v.bits, strings.Clone(v.text)}); !known {
-			c.nodes.ids.add(last, c.IDType)
-		}
-		return check(index, r)
-	})
 }
 
 func (c *checker) readAssignment(ctx context.Context) error {
@@ -93,9 +69,9 @@ func (c *checker) checkBalance(ctx context.Context) error {
 		return err
 	}
 	balanced := true
-	for i, said := range c.Partition.Weights {
+	for _, said := range c.Partition.Weights {
 		sums, index, unit := make([]int64, c.Partition.Parts), int64(0), true
-		err := c.scanTable(ctx, "node_weights", integers(strconv.Itoa(i+1)), func(r row) error {
+		err := c.scanTable(ctx, "node_weights", integers(said.Name), func(r row) error {
 			weight := r.integer(0)
 			if want, known := c.weightOf(said.Name, index); weight < 0 || known && weight != want {
 				return fmt.Errorf("%s is %d, not %d", said.Name, weight, want)

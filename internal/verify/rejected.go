@@ -45,7 +45,7 @@ func (c *checker) checkRejected(ctx context.Context) error {
 
 func (c *checker) readRejected(ctx context.Context) error {
 	if len(c.InputRows) > 0 && c.Part == nil && !c.has("rejected") {
-		return c.manifestFault("it describes the table %q, and lists no files of it", "rejected")
+		return c.missing("rejected")
 	}
 	files := map[[2]string]bool{}
 	for _, input := range c.Inputs {

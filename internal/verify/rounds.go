@@ -51,15 +51,3 @@ func (c *checker) checkRounds(ctx context.Context, edges string) error {
 	}
 	return c.compareWithInput(ctx, "rounds", got, edges, number)
 }
-
-// compareWithInput checks that a table has each edge of the input, if that is given.
-func (c *checker) compareWithInput(ctx context.Context, name string, got edgeList, edges string, number numbering) error {
-	if edges == "" {
-		return nil
-	}
-	want, err := c.readInput(ctx, edges, number)
-	if want.weights = nil; err != nil {
-		return err
-	}
-	return c.compareLists(name, got, want)
-}

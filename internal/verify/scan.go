@@ -3,7 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
-	"math"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -85,6 +85,28 @@ func (c *checker) scanTable(ctx context.Context, name string, columns []table.Co
 	return nil
 }
 
+// scanByNode is [checker.scanTable] for a table with a row for each node, whose first column is its id.
+func (c *checker) scanByNode(ctx context.Context, name string, columns []table.Column, check func(index int64, r row) error) error {
+	if err := c.agree("num_nodes", c.NumNodes, c.Tables[name].Rows); err != nil {
+		return err
+	}
+	index, known := int64(-1), c.nodes != nil
+	if !known {
+		c.nodes = new(nodes)
+	}
+	var last id
+	return c.scanTable(ctx, name, append([]table.Column{{Select: "id"}}, columns...), func(r row) error {
+		v, ok := idAt(r.columns[0], r.at, c.IDType)
+		if index++; !ok || index > 0 && v.compare(last) <= 0 || known && c.nodes.ids.indexOf(r.columns[0], r.at, c.IDType) != index {
+			return fmt.Errorf("id %q is not that of index %d", r.columns[0].ValueStr(r.at), index)
+		}
+		if last = (id{v.bits, strings.Clone(v.text)}); !known {
+			c.nodes.ids.add(last, c.IDType)
+		}
+		return check(index, r)
+	})
+}
+
 func integers(names ...string) (columns []table.Column) {
 	for _, name := range names {
 		columns = append(columns, table.Column{Select: name, Kind: table.Integer})
@@ -98,27 +120,6 @@ func (c *checker) hasColumn(ctx context.Context, name, column string) bool {
 	return err == nil
 }
 
-func checkVector(values []float64, width int) error {
-	if len(values) != width {
-		return fmt.Errorf("it has %d features, and the manifest says %d", len(values), width)
-	}
-	for i, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return fmt.Errorf("feature %d is %v", i, v)
-		}
-	}
-	return nil
-}
-
-// digest stands for a vector, so that copies can be compared with a table that is not held. It is FNV-1a by words.
-func digest[F float32 | float64](values []F) uint32 {
-	sum := uint64(14695981039346656037)
-	for _, v := range values {
-		sum = (sum ^ uint64(math.Float32bits(float32(v)))) * 1099511628211
-	}
-	return uint32(sum ^ sum>>32)
-}
-
 // place words where a table's row, counted from 0, stands in its files.
 func (c *checker) place(name string, row int64) string {
 	if name == "nodes" && c.typed() {
@@ -130,4 +131,12 @@ func (c *checker) place(name string, row int64) string {
 		row -= files[0].Rows
 	}
 	return fmt.Sprintf("%s: row %d", store.Join(c.Dir, files[0].Path), row+1)
+}
+
+// valueAt returns a value of a column, or zero if the column is absent.
+func valueAt[T any](optional []T, at int64) (v T) {
+	if len(optional) > 0 {
+		return optional[at]
+	}
+	return v
 }

@@ -21,8 +21,8 @@ func (c *checker) newShape() *shape {
 	return &shape{checker: c, inBatch: make([]bool, c.NumNodes), targets: map[edge]bool{}, isEnd: map[int64]bool{}}
 }
 
-func (s *shape) check(b dataset.Batch) error {
-	for _, check := range []func(dataset.Batch) error{
+func (s *shape) check(b *dataset.Batch) error {
+	for _, check := range []func(*dataset.Batch) error{
 		s.checkLengths, s.checkNodesOnce, s.eachHop(checkPositions), s.checkTypes, s.checkTimes, s.checkPairs, s.eachHop(s.checkDraws), s.checkCopies, s.checkApart,
 	} {
 		if err := check(b); err != nil {
@@ -35,7 +35,7 @@ func (s *shape) check(b dataset.Batch) error {
 	return nil
 }
 
-func (s *shape) checkLengths(b dataset.Batch) error {
+func (s *shape) checkLengths(b *dataset.Batch) error {
 	p := s.job.Sample
 	nodes, edges, seeds := sum(b.NodesPerHop), sum(b.EdgesPerHop), sum(b.NodesPerHop[:min(1, len(b.NodesPerHop))])
 	if nodes < 0 || edges < 0 {
@@ -76,7 +76,7 @@ func sum(counts []int32) (total int) {
 	return total
 }
 
-func (s *shape) checkNodesOnce(b dataset.Batch) error {
+func (s *shape) checkNodesOnce(b *dataset.Batch) error {
 	for _, index := range b.SampleIndex {
 		if err := s.checkIndex(index); err != nil {
 			return fmt.Errorf("sample_index: %w", err)
@@ -90,11 +90,11 @@ func (s *shape) checkNodesOnce(b dataset.Batch) error {
 }
 
 // eachHop makes a check of a batch from one of a hop.
-func (s *shape) eachHop(check func(dataset.Batch, hop) error) func(dataset.Batch) error {
-	return func(b dataset.Batch) error { return s.checkHops(b, check) }
+func (s *shape) eachHop(check func(*dataset.Batch, hop) error) func(*dataset.Batch) error {
+	return func(b *dataset.Batch) error { return s.checkHops(b, check) }
 }
 
-func (s *shape) checkHops(b dataset.Batch, check func(dataset.Batch, hop) error) error {
+func (s *shape) checkHops(b *dataset.Batch, check func(*dataset.Batch, hop) error) error {
 	h := hop{end: b.NodesPerHop[0]}
 	for number := range s.job.Sample.Fanout {
 		h.number, h.lo, h.hi = number, h.hi, h.hi+int(b.EdgesPerHop[number])
@@ -124,7 +124,7 @@ type hop struct {
 }
 
 // checkPositions checks that a hop's edges are by relation and destination, and meet its new positions in order.
-func checkPositions(b dataset.Batch, h hop) error {
+func checkPositions(b *dataset.Batch, h hop) error {
 	next, found := h.met, h.found
 	for at := h.lo; at < h.hi; at++ {
 		relation, before := valueAt(b.EdgeType, int64(at)), valueAt(b.EdgeType, int64(max(h.lo, at-1)))
@@ -150,8 +150,8 @@ func checkPositions(b dataset.Batch, h hop) error {
 }
 
 // checkCopies checks the edge ids, and compares inline features with their tables.
-func (s *shape) checkCopies(b dataset.Batch) error {
-	if width := s.job.Sample.NodeWidth; s.nodes != nil && s.nodes.digests != nil {
+func (s *shape) checkCopies(b *dataset.Batch) error {
+	if width := s.job.Sample.NodeWidth; width > 0 && s.nodes != nil && s.nodes.digests != nil {
 		for at, index := range b.SampleIndex {
 			if digest(b.Features[at*width:][:width]) != s.nodes.digests[index] {
 				return fmt.Errorf("the features at position %d are not those of index %d", at, index)

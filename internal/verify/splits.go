@@ -55,9 +55,10 @@ func (t *splitTable) read(ctx context.Context) error {
 		columns, positionAt = append(columns, integers("position")...), len(columns)
 	}
 	err := t.scanTable(ctx, "splits", columns, func(r row) error {
-		split, position := slices.Index(edgeSplits, r.text(3)), int64(len(t.rows))
-		if split < 0 {
-			return fmt.Errorf("the split is %q, not train, valid or test", r.text(3))
+		position := int64(len(t.rows))
+		split, err := splitNamed(r.text(3))
+		if err != nil {
+			return err
 		} else if positionAt >= 0 {
 			least, most := int64(0), position+rejected
 			if position > 0 {
@@ -69,7 +70,7 @@ func (t *splitTable) read(ctx context.Context) error {
 		}
 		t.positions = append(t.positions, position)
 		src, dst := t.number(t.source.SrcType, r.columns[1], r.at), t.number(t.source.DstType, r.columns[2], r.at)
-		t.rows, counts[split] = append(t.rows, edge{id: r.integer(0), src: src, dst: dst, split: uint8(split)}), counts[split]+1
+		t.rows, counts[split] = append(t.rows, edge{id: r.integer(0), src: src, dst: dst, split: split}), counts[split]+1
 		return nil
 	})
 	for i, name := range edgeSplits {
@@ -98,20 +99,13 @@ func (t *splitTable) checkConnected() error {
 	if !t.job.Split.KeepConnected {
 		return nil
 	}
-	parent := arr.Values[int64](arr.Sequence(arr.TypeOf[int64](), 0, len(t.nodes)))
-	root := func(node int64) int64 {
-		for ; parent[node] != node; node = parent[node] {
-			parent[node] = parent[parent[node]]
-		}
-		return node
-	}
+	train := newComponents(len(t.nodes))
 	for _, e := range t.rows {
 		if e.split == trainSplit {
-			src, dst := root(e.src), root(e.dst)
-			parent[src] = dst
+			train.join(e.src, e.dst)
 		}
 	}
-	if row := slices.IndexFunc(t.rows, func(e edge) bool { return root(e.src) != root(e.dst) }); row >= 0 {
+	if row := slices.IndexFunc(t.rows, func(e edge) bool { return train.lowest(e.src) != train.lowest(e.dst) }); row >= 0 {
 		return fmt.Errorf("%s: no path in train joins the edge's ends, despite --keep-connected", t.place("splits", int64(row)))
 	}
 	return nil

@@ -167,7 +167,7 @@ func (c *checker) checkEdge(e edge) error {
 			}
 		}
 		return fmt.Errorf("the edge from index %d to %d does not join %s to %s, as its relation %q does", e.src, e.dst, r.Src, r.Dst, r.Name)
-	case e.split > 2:
+	case e.split > testSplit:
 		return fmt.Errorf("the split is %d, not 0, 1 or 2", e.split)
 	case e.src == e.dst && c.job.Graph.DropLoops:
 		return fmt.Errorf("index %d has a loop, although loops were dropped", e.dst)

@@ -91,16 +91,40 @@ func (c *checker) check(ctx context.Context, edges string) error {
 				return err
 			}
 		} else if table.listed {
-			return c.manifestFault("it describes the table %q, and lists no files of it", table.name)
+			return c.missing(table.name)
 		}
 	}
 	return nil
+}
+
+// checkResults checks the tables of the commands that need no graph in the dataset. It reports whether there are any.
+func (c *checker) checkResults(ctx context.Context, edges string) (found bool, err error) {
+	for _, result := range []struct {
+		job, table string
+		check      func(ctx context.Context, edges string) error
+	}{
+		{"forest", "components", c.checkForest}, {"color", "colors", c.checkColors}, {"schedule", "rounds", c.checkRounds}, {"route", "routes", c.checkRoutes},
+		{"split", "splits", c.checkSplits},
+	} {
+		switch {
+		case err != nil || c.Job[result.job] == nil:
+		case !c.has(result.table):
+			err = c.missing(result.table)
+		default:
+			found, err = true, result.check(ctx, edges)
+		}
+	}
+	return found, err
 }
 
 func (c *checker) has(table string) bool { return len(c.Tables[table].Files) > 0 }
 
 func (c *checker) manifestFault(format string, args ...any) error {
 	return fmt.Errorf("%s: %s", store.Join(c.Dir, dataset.ManifestName), fmt.Sprintf(format, args...))
+}
+
+func (c *checker) missing(table string) error {
+	return c.manifestFault("it describes the table %q, and lists no files of it", table)
 }
 
 // agree compares a count in the manifest with what the tables hold.

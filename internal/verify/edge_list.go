@@ -191,22 +191,14 @@ func (c *checker) ascends(name string, l edgeList) error {
 	return nil
 }
 
-// checkResults checks whichever of these tables the dataset has. It reports whether it has any.
-func (c *checker) checkResults(ctx context.Context, edges string) (found bool, err error) {
-	for _, result := range []struct {
-		job, table string
-		check      func(ctx context.Context, edges string) error
-	}{
-		{"forest", "components", c.checkForest}, {"color", "colors", c.checkColors}, {"schedule", "rounds", c.checkRounds}, {"route", "routes", c.checkRoutes},
-		{"split", "splits", c.checkSplits},
-	} {
-		switch {
-		case err != nil || c.Job[result.job] == nil:
-		case !c.has(result.table):
-			err = c.manifestFault("it describes the table %q, and lists no files of it", result.table)
-		default:
-			found, err = true, result.check(ctx, edges)
-		}
+// compareWithInput checks that a table has each edge of the input, if that is given.
+func (c *checker) compareWithInput(ctx context.Context, name string, got edgeList, edges string, number numbering) error {
+	if edges == "" {
+		return nil
 	}
-	return found, err
+	want, err := c.readInput(ctx, edges, number)
+	if want.weights = nil; err != nil {
+		return err
+	}
+	return c.compareLists(name, got, want)
 }

@@ -1,0 +1,110 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/hopmill/hopmill/io/dataset"
+)
+
+// scanBatches calls check for each batch of a file, and adds the file and row to its error.
+// It reads column by column, since the reflection in [dataset.Rows] takes longer than all the checks.
+func scanBatches(ctx context.Context, path string, check func(b *dataset.Batch, row int64) error) error {
+	return withParquet(ctx, path, func(file *parquet.File) error {
+		row := int64(0)
+		for _, group := range file.RowGroups() {
+			columns, err := readBatchColumns(group)
+			if err = cmp.Or(ctx.Err(), err); err != nil {
+				return err
+			}
+			for at := range group.NumRows() {
+				if err := check(columns.batch(at), row); err != nil {
+					return fmt.Errorf("row %d: %w", row+1, err)
+				}
+				row++
+			}
+		}
+		return nil
+	})
+}
+
+// batchColumns holds the values of each row of a row group, by the column's type and name.
+// A column that is absent, or of another type than the format says, so reads as empty.
+type batchColumns struct {
+	texts  map[string][][]string
+	int32s map[string][][]int32
+	int64s map[string][][]int64
+	floats map[string][][]float32
+}
+
+func readBatchColumns(group parquet.RowGroup) (c batchColumns, err error) {
+	c = batchColumns{map[string][][]string{}, map[string][][]int32{}, map[string][][]int64{}, map[string][][]float32{}}
+	for i, path := range group.Schema().Columns() {
+		name, chunk, rows := path[0], group.ColumnChunks()[i], group.NumRows()
+		switch chunk.Type().Kind() {
+		case parquet.ByteArray:
+			c.texts[name], err = readLists(chunk, rows, parquet.Value.String)
+		case parquet.Int32:
+			c.int32s[name], err = readLists(chunk, rows, parquet.Value.Int32)
+		case parquet.Int64:
+			c.int64s[name], err = readLists(chunk, rows, parquet.Value.Int64)
+		case parquet.Float:
+			c.floats[name], err = readLists(chunk, rows, parquet.Value.Float)
+		}
+		if err != nil {
+			return c, fmt.Errorf("column %q: %w", name, err)
+		}
+	}
+	return c, nil
+}
+
+func (c batchColumns) batch(row int64) *dataset.Batch {
+	int32s := func(name string) []int32 { return valueAt(c.int32s[name], row) }
+	int64s := func(name string) []int64 { return valueAt(c.int64s[name], row) }
+	return &dataset.Batch{
+		Split: valueAt(valueAt(c.texts["split"], row), 0), Epoch: valueAt(int32s("epoch"), 0), Batch: valueAt(int64s("batch"), 0),
+		SampleIndex: int64s("sample_index"), EdgeSrc: int32s("edge_src"), EdgeDst: int32s("edge_dst"), EdgeID: int64s("edge_id"),
+		NodesPerHop: int32s("nodes_per_hop"), EdgesPerHop: int32s("edges_per_hop"),
+		Features: valueAt(c.floats["features"], row), EdgeFeatures: valueAt(c.floats["edge_features"], row),
+		NodeType: int32s("node_type"), EdgeType: int32s("edge_type"),
+		PairSrc: int32s("pair_src"), PairDst: int32s("pair_dst"), PairLabel: int32s("pair_label"), PairEdgeID: int64s("pair_edge_id"), PairType: int32s("pair_type"),
+		SeedTime: int64s("seed_time"), EdgeTime: int64s("edge_time"), NodeSeed: int32s("node_seed"),
+	}
+}
+
+// readLists returns the values of each row that are not null.
+func readLists[T any](chunk parquet.ColumnChunk, rows int64, valueOf func(parquet.Value) T) (lists [][]T, err error) {
+	reader := parquet.NewColumnChunkValueReader(chunk)
+	defer func() { _ = reader.Close() }()
+	var starts []int
+	// The count is not yet proven, so beyond a limit the slice grows as it fills.
+	values, buffer := make([]T, 0, max(0, min(chunk.NumValues(), 1<<24))), make([]parquet.Value, 512)
+	for n := 0; err == nil; {
+		n, err = reader.ReadValues(buffer)
+		for i := range buffer[:n] {
+			v := &buffer[i]
+			if v.RepetitionLevel() == 0 {
+				starts = append(starts, len(values))
+			}
+			if !v.IsNull() {
+				values = append(values, valueOf(*v))
+			}
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if int64(len(starts)) != rows {
+		return nil, fmt.Errorf("it has %d rows, in a row group of %d", len(starts), rows)
+	}
+	starts = append(starts, len(values))
+	for row := range rows {
+		lists = append(lists, slices.Clip(values[starts[row]:starts[row+1]]))
+	}
+	return lists, nil
+}
