@@ -40,16 +40,3 @@ type Label struct {
 	// Width is the length of a label that is a list.
 	Width int `json:"width,omitempty"`
 }
-
-// Split is a named set of seeds.
-type Split struct {
-	// Name is as in [Batch].Split.
-	Name string `json:"name"`
-	// Train marks the split on which encodings are fitted, and which is sampled anew in each epoch.
-	Train bool `json:"train"`
-	// Seeds counts its seeds, or its links.
-	Seeds int64 `json:"seeds"`
-	// Batches is for one epoch. It and Epochs are 0 in a prepared graph.
-	Batches int64 `json:"batches"`
-	Epochs  int   `json:"epochs"`
-}

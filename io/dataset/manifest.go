@@ -86,6 +86,19 @@ func (m *Manifest) AllFiles() (files []File) {
 	return append(files, m.Files...)
 }
 
+// Split is a named set of seeds.
+type Split struct {
+	// Name is as in [Batch].Split.
+	Name string `json:"name"`
+	// Train marks the split on which encodings are fitted, and which is sampled anew in each epoch.
+	Train bool `json:"train"`
+	// Seeds counts its seeds, or its links.
+	Seeds int64 `json:"seeds"`
+	// Batches is for one epoch. It and Epochs are 0 in a prepared graph.
+	Batches int64 `json:"batches"`
+	Epochs  int   `json:"epochs"`
+}
+
 // Execution says how a job ran. None of it changes a row, except that a partition follows its strategy.
 type Execution struct {
 	// Memory is a worker's budget in bytes.
@@ -198,8 +211,9 @@ func (m *Manifest) parse(data []byte) error {
 			return fmt.Errorf("the file %q lies outside the dataset", f.Path)
 		}
 	}
-	if m.Part != nil && len(m.Part.NodesPerHop) == 0 {
-		return errors.New("not a hopmill manifest: its part lacks nodes_per_hop")
+	empty := func(p Part) bool { return len(p.NodesPerHop) == 0 }
+	if m.Part != nil && empty(*m.Part) || slices.ContainsFunc(m.Parts, empty) {
+		return errors.New("not a hopmill manifest: a part lacks nodes_per_hop")
 	}
 	return nil
 }

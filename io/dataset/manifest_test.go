@@ -23,16 +23,18 @@ func TestOpenRefusesBadManifests(t *testing.T) {
 		return fmt.Sprintf(`{"format_version": 1, "tables": {"nodes": {"files": [{"path": %q}]}}}`, path)
 	}
 	for manifest, want := range map[string]string{
-		`{"format_version": 2, "tables": {}}`:    "has format 2",
-		`{"tables": [], "format_version": 3}`:    "has format 3",
-		`{"format_version": 1, "tables": {`:      "not a hopmill manifest",
-		`{"format_version": 1}`:                  "not a hopmill manifest",
-		`{"name": "someone else", "tables": {}}`: "not a hopmill manifest",
-		``:                                       "not a hopmill manifest",
-		withFile("../part-00000.parquet"):        "outside the dataset",
-		withFile("nodes/../../part"):             "outside the dataset",
-		withFile("/part-00000.parquet"):          "outside the dataset",
-		withFile(""):                             "outside the dataset",
+		`{"format_version": 2, "tables": {}}`:                "has format 2",
+		`{"tables": [], "format_version": 3}`:                "has format 3",
+		`{"format_version": 1, "tables": {`:                  "not a hopmill manifest",
+		`{"format_version": 1}`:                              "not a hopmill manifest",
+		`{"name": "someone else", "tables": {}}`:             "not a hopmill manifest",
+		``:                                                   "not a hopmill manifest",
+		withFile("../part-00000.parquet"):                    "outside the dataset",
+		withFile("nodes/../../part"):                         "outside the dataset",
+		withFile("/part-00000.parquet"):                      "outside the dataset",
+		`{"format_version": 1, "tables": {}, "part": {}}`:    "lacks nodes_per_hop",
+		`{"format_version": 1, "tables": {}, "parts": [{}]}`: "lacks nodes_per_hop",
+		withFile(""):                                         "outside the dataset",
 	} {
 		dir := t.TempDir()
 		testutil.WriteFiles(t, dir, map[string]string{dataset.ManifestName: manifest})
