@@ -62,7 +62,7 @@ func (s Sieve) Read(ctx context.Context, split table.Split, fn func(Chunk) error
 				return err
 			}
 			for i := 0; i < s.IDs && split.Form().Format == table.Delimited; i++ {
-				c.Columns[i] = narrowed(c.Columns[i])
+				c.Columns[i] = ids.Narrow(c.Columns[i]) // only a bad row may have made them strings
 			}
 		}
 		return fn(c)
@@ -114,19 +114,6 @@ func (c Chunk) without(reasons map[int]string) (Chunk, error) {
 		out.Columns = append(out.Columns, kept)
 	}
 	return out, nil
-}
-
-// narrowed returns ids from text as integers if all are, since only a bad row may have made them strings.
-func narrowed(known arrow.Array) arrow.Array {
-	if ids.TypeOf(known) != ids.String {
-		return known
-	}
-	for _, t := range []ids.Type{ids.Int64, ids.Uint64} {
-		if integers, kept := ids.Convert(known, t); kept == nil {
-			return integers
-		}
-	}
-	return known
 }
 
 // Negatives finds the integers below 0 in the column of that name.

@@ -22,7 +22,7 @@ type arrowFile struct {
 
 // openArrow reads the metadata of every message, and none of their bodies.
 func openArrow(file *io.SectionReader) (f arrowFile, err error) {
-	err = guarded(arrowFormat, func() error {
+	err = guarded(ArrowIPC, func() error {
 		messages, err := newArrowMessages(file)
 		if err != nil {
 			return err
@@ -90,7 +90,7 @@ func planArrow(path string, file *io.SectionReader, columns []Column) (splits []
 	if f.interleaved {
 		most = math.MaxInt64
 	}
-	splits, err = f.plan(path, file.Size(), arrowFormat, columns, most)
+	splits, err = f.plan(path, file.Size(), ArrowIPC, columns, most)
 	for _, s := range splits {
 		span := s.source.Span
 		if span.Messages = slices.Concat(f.dictionaries, f.batches[span.Lo:span.Hi]); f.interleaved {
@@ -105,7 +105,7 @@ func planArrow(path string, file *io.SectionReader, columns []Column) (splits []
 
 func (s Split) readArrow(file *io.SectionReader, fn func(Chunk) error) error {
 	var records *ipc.Reader
-	err := guarded(arrowFormat, func() error {
+	err := guarded(ArrowIPC, func() error {
 		messages, err := newArrowMessages(file)
 		if err == nil {
 			records, err = messages.reader(s.source.Span.Messages)
@@ -123,7 +123,7 @@ func (s Split) readArrow(file *io.SectionReader, fn func(Chunk) error) error {
 	pagers := make([]arrowPages, len(s.source.Fields))
 	for range s.source.Span.Hi - s.source.Span.Lo {
 		var record arrow.Record
-		err := guarded(arrowFormat, func() (err error) {
+		err := guarded(ArrowIPC, func() (err error) {
 			if record, err = records.Read(); err == nil && record == nil {
 				return errors.New("a record batch is missing")
 			}
@@ -141,7 +141,7 @@ func (s Split) readArrow(file *io.SectionReader, fn func(Chunk) error) error {
 		}
 	}
 	if span := s.source.Span; r.row != span.Before+span.Rows {
-		return s.fault(r.row+1, "the Arrow file is damaged (its batches hold other rows than they say)")
+		return s.fault(r.row+1, "the Arrow IPC file is damaged (its batches hold other rows than they say)")
 	}
 	return nil
 }

@@ -139,7 +139,7 @@ func (a *arrowMessages) reader(offsets []int64) (*ipc.Reader, error) {
 	a.unread = offsets
 	r, err := ipc.NewReaderFromMessageReader(a, ipc.WithAllocator(&a.limit))
 	if err != nil {
-		return nil, unsupportedError(fmt.Sprintf("the Arrow file is damaged, or has a type that is not supported, such as a decimal of under 128 bits or an integer of 128; "+
+		return nil, unsupportedError(fmt.Sprintf("the Arrow IPC file is damaged, or has a type that is not supported, such as a decimal of under 128 bits or an integer of 128; "+
 			"cast or drop that column, or save the table as Parquet (%v)", err))
 	}
 	return r, nil

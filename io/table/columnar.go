@@ -26,7 +26,7 @@ type span struct {
 }
 
 // guarded runs fn, which decodes a file, and words its error or panic.
-func guarded(format fileFormat, fn func() error) (err error) {
+func guarded(format Format, fn func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("%v", r)
@@ -88,7 +88,7 @@ func shapesOf(fields []field, own []shape, keys int) ([]shape, error) {
 }
 
 // plan joins groups into splits of up to most rows. A larger one stands alone.
-func (o outline) plan(path string, size int64, format fileFormat, columns []Column, most int64) ([]Split, error) {
+func (o outline) plan(path string, size int64, format Format, columns []Column, most int64) ([]Split, error) {
 	rows := o.rows()
 	if len(o.names) == 0 && rows == 0 {
 		return nil, nil

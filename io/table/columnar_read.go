@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/hopmill/hopmill/internal/arr"
+	"github.com/hopmill/hopmill/internal/ids"
 )
 
 const (
@@ -128,8 +129,8 @@ func (r *groupReader) sift(n int, rejected []badCell) (err error) {
 		if r.columns[i], err = without(a, n, rejected, r.own[i]); err != nil {
 			return fmt.Errorf("%s: %w", r.Path, err)
 		}
-		if class := r.shapes[i].class; r.source.Fields[i].Kind == ID && class == decimalClass && a.DataType().ID() != arrow.INT64 {
-			r.columns[i] = narrowIDs(r.columns[i])
+		if r.source.Fields[i].Kind == ID && r.shapes[i].class == decimalClass { // the widest may be gone
+			r.columns[i] = ids.Narrow(r.columns[i])
 		}
 	}
 	return nil
@@ -150,14 +151,4 @@ func without(a arrow.Array, n int, rejected, absent []badCell) (arrow.Array, err
 		runs = append(runs, [2]int{lo - lacking, n - lacking})
 	}
 	return arr.Runs(a, runs)
-}
-
-// narrowIDs gives whole numbers the type that they call for, now that the widest may be gone.
-func narrowIDs(a arrow.Array) arrow.Array {
-	b := builder{kind: ID}
-	b.reset()
-	for i := range a.Len() {
-		b.addID([]byte(a.ValueStr(i)))
-	}
-	return b.array(a.Len())
 }

@@ -87,12 +87,12 @@ func describe(pattern, path string, file *io.SectionReader, columns []Column, op
 	switch format, err := formatOf(path, head); {
 	case err != nil:
 		return description{}, err
-	case format == parquetFormat:
+	case format == Parquet:
 		f, err := openParquet(file)
 		if o = f.outline; err != nil {
 			return description{}, err
 		}
-	case format == arrowFormat:
+	case format == ArrowIPC:
 		f, err := openArrow(file)
 		if o = f.outline; err != nil {
 			return description{}, err

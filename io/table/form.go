@@ -23,10 +23,8 @@ type Form struct {
 // Form returns that of the split's file.
 func (s Split) Form() Form {
 	text := s.source.Text
-	if text == nil && s.source.Format == arrowFormat {
-		return Form{Format: ArrowIPC, Header: true}
-	} else if text == nil {
-		return Form{Format: Parquet, Header: true}
+	if text == nil {
+		return Form{Format: s.source.Format, Header: true}
 	}
 	f := Form{Format: Delimited, Delimiter: text.Delimiter, Header: text.Header}
 	switch f.Delimiter {

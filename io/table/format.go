@@ -26,23 +26,14 @@ var foreign = []struct {
 	{"a Git LFS pointer", regexp.MustCompile(`^version https://git-lfs`)},
 }
 
-// A fileFormat is named as in messages.
-type fileFormat string
-
-const (
-	textFormat    fileFormat = ""
-	parquetFormat fileFormat = "Parquet"
-	arrowFormat   fileFormat = "Arrow"
-)
-
 // plan cuts a file into splits.
 func plan(path string, file *io.SectionReader, head []byte, columns []Column, opts Options) ([]Split, []string, error) {
 	switch format, err := formatOf(path, head); {
 	case err != nil || len(head) == 0:
 		return nil, nil, err
-	case format == arrowFormat:
+	case format == ArrowIPC:
 		return planArrow(path, file, columns)
-	case format == parquetFormat:
+	case format == Parquet:
 		f, err := openParquet(file)
 		if err != nil {
 			return nil, nil, err
@@ -55,26 +46,26 @@ func plan(path string, file *io.SectionReader, head []byte, columns []Column, op
 }
 
 // formatOf tells a file's format from its first bytes.
-func formatOf(path string, head []byte) (fileFormat, error) {
+func formatOf(path string, head []byte) (Format, error) {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) && isBinary(head) }
 	switch {
 	case starts("PAR1"):
-		return parquetFormat, nil
+		return Parquet, nil
 	case starts(arrowMagic) || starts(continuation):
-		return arrowFormat, nil
+		return ArrowIPC, nil
 	case starts("PARE"):
-		return textFormat, errors.New("encrypted Parquet is not supported")
+		return Delimited, errors.New("encrypted Parquet is not supported")
 	case starts("FEA1"):
-		return textFormat, errors.New("version 1 of Feather is not supported (write version 2, which is the default)")
+		return Delimited, errors.New("version 1 of Feather is not supported (write version 2, which is the default)")
 	case len(head) > 0 && strings.HasSuffix(strings.ToLower(path), ".parquet"):
-		return textFormat, errors.New("not a Parquet file, despite its name (rename it if it is text)")
+		return Delimited, errors.New("not a Parquet file, despite its name (rename it if it is text)")
 	}
-	return textFormat, nil
+	return Delimited, nil
 }
 
 // checkText refuses the start of a file that is not delimited text.
 func checkText(text []byte) error {
-	if format, _ := formatOf("", text); format != textFormat {
+	if format, _ := formatOf("", text); format != Delimited {
 		return fmt.Errorf("the file looks like compressed %s, which cannot be read in parts (decompress it; the format has compression of its own)", format)
 	}
 	for _, f := range foreign {

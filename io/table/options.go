@@ -110,7 +110,8 @@ type Column struct {
 	Optional bool
 	// Exact keeps a [Number] that is not optional in its own type: Parquet
 	// integers as int64, and 32-bit floats as float32. In text, a chunk is int64
-	// if all its cells are integers that fit. The rest are float64.
+	// if all its cells are integers that fit, and NaN, which would make floats of
+	// them, is a bad row. The rest are float64.
 	Exact bool
 }
 

@@ -31,7 +31,7 @@ func (f footerChecker) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func openParquet(file *io.SectionReader) (f parquetFile, err error) {
-	err = guarded(parquetFormat, func() error {
+	err = guarded(Parquet, func() error {
 		f.File, err = parquet.OpenFile(footerChecker{file}, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err != nil {
 			return err

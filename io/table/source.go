@@ -6,7 +6,7 @@ import "io"
 type source struct {
 	Size   int64       `json:"size"` // of the whole file
 	Fields []field     `json:"fields"`
-	Format fileFormat  `json:"format,omitempty"`
+	Format Format      `json:"format"`
 	Text   *textLayout `json:"text,omitempty"`
 	Span   *span       `json:"span,omitempty"`
 	Keys   []folderKey `json:"keys,omitempty"` // they count as columns after the file's own
@@ -15,9 +15,9 @@ type source struct {
 // readFile reads the split in its file's format.
 func (s Split) readFile(file *io.SectionReader, fn func(Chunk) error) error {
 	switch s.source.Format {
-	case parquetFormat:
+	case Parquet:
 		return s.readParquet(file, fn)
-	case arrowFormat:
+	case ArrowIPC:
 		return s.readArrow(file, fn)
 	default:
 		return s.readText(file, fn)

@@ -10,8 +10,8 @@ import (
 	"github.com/hopmill/hopmill/internal/store"
 )
 
-// A Split is a unit of reading: a text file, or a run of Parquet row groups. It
-// holds all that is needed to read it, also after a trip through JSON.
+// A Split is a unit of reading: a text file, or a run of row groups or record batches.
+// It holds all that is needed to read it, also after a trip through JSON.
 type Split struct {
 	Path  string // of its file
 	Bytes int64  // its share of the file's size

@@ -5,15 +5,6 @@ import (
 	"slices"
 )
 
-// An idStyle says what the first rows of a table's files show in an id column,
-// and so what a cell like 7.0 means there.
-type idStyle int
-
-const (
-	nameIDs    idStyle = iota // each is read as it is spelled
-	integerIDs                // whole numbers, though names may yet follow
-)
-
 // countIDs returns the number of fields up to the last that holds ids.
 func countIDs(fields []field) int {
 	n := len(fields)
@@ -71,7 +62,8 @@ func idSpelling(cell []byte, quoted bool) spelling {
 // sampleIDs passes over the rows that will be bad rows for their shape.
 func sampleIDs(rows []row, f field, layout *textLayout) (s idSample) {
 	for _, r := range rows {
-		if cell := []byte(r.cell(f.Index)); len(cell) > 0 && fits(layout, r.cells) && (f.Name == "" || !sameName(f.Name, string(cell))) {
+		if cell := []byte(r.cell(f.Index)); len(cell) > 0 && fits(layout, r.cells) && (len(r.quoted) > 0 || !isRule(r.cells)) &&
+			(f.Name == "" || !sameName(f.Name, string(cell))) {
 			form := idSpelling(cell, slices.Contains(r.quoted, f.Index))
 			s.note(form, int64(r.line), cell)
 		}
@@ -79,7 +71,7 @@ func sampleIDs(rows []row, f field, layout *textLayout) (s idSample) {
 	return s
 }
 
-// settleIDs gives each id column one style in all of a table's text files, so
+// settleIDs sets textLayout.WholeIDs alike in all of a table's text files, so
 // that a spelling is the same id throughout. It returns warnings.
 func settleIDs(splits []Split) (warnings []string) {
 	splits = slices.DeleteFunc(slices.Clone(splits), func(s Split) bool { return s.source.Text == nil })
@@ -94,7 +86,7 @@ func settleIDs(splits []Split) (warnings []string) {
 	}
 	// Where one end of the edges has versions, the other's 1.0 is one too.
 	versions := slices.ContainsFunc(columns, func(c idSample) bool { return c.has(asFraction) || c.has(asPoint) && c.has(asName) })
-	styles := make([]idStyle, len(columns))
+	whole := make([]bool, len(columns))
 	for i, c := range columns {
 		switch {
 		case c.has(asName, asFraction) || c.has(asPoint) && versions:
@@ -102,11 +94,11 @@ func settleIDs(splits []Split) (warnings []string) {
 				warnings = append(warnings, pointWarning(splits, i))
 			}
 		case c.has(asInteger, asPoint, asExponent, asRounded):
-			styles[i] = integerIDs
+			whole[i] = true
 		}
 	}
 	for _, s := range splits {
-		s.source.Text.IDs, s.source.Text.sampled = styles, nil
+		s.source.Text.WholeIDs, s.source.Text.sampled = whole, nil
 	}
 	return warnings
 }
@@ -122,15 +114,15 @@ func pointWarning(splits []Split, i int) string {
 
 // addOddID appends to field i an id that its builder does not take as an integer.
 func (p *piece) addOddID(i int, cell []byte) (problem string) {
-	b, style := &p.builders[i], p.layout.IDs[i]
-	if n := len(cell); style == nameIDs && (n < len("1E+11") || cell[n-3] != '+') {
+	b, whole := &p.builders[i], p.layout.WholeIDs[i]
+	if n := len(cell); !whole && (n < len("1E+11") || cell[n-3] != '+') {
 		return b.addName(cell)
 	}
 	form := idSpelling(cell, slices.Contains(p.scanner.quoted, p.fields[i].Index))
 	switch {
 	case form == asRounded:
 		return holds(cell, isRounded+" (export the ids as integers or text, or put it in quotes if it is a name)")
-	case style == nameIDs || form == asInteger:
+	case !whole || form == asInteger:
 	case form == asMissing:
 		return holds(cell, "stands for a missing value (put it in quotes if it is an id)")
 	default:

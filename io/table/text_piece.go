@@ -30,7 +30,7 @@ type piece struct {
 	builders []builder
 	columns  []arrow.Array
 	lines    []int32
-	odd      []idSample // for each field of integerIDs, its other cells
+	odd      []idSample // for each field of whole ids, its other cells
 	skip     bool       // whether to go on after a bad row
 	bad      []BadRow   // with lines counted within the piece
 	fault    string     // at the row where scanner stopped
@@ -128,8 +128,8 @@ func (p *piece) reject(line int, problem string) {
 }
 
 func (p *piece) addRow(cells [][]byte) (problem string) {
-	if first := cells[0]; len(first) > 0 && !isDigit(first[0]) && hasTotalShape(cells) {
-		if problem := p.checkTotal(cells); problem != "" {
+	if first := cells[0]; len(first) == 0 || !isDigit(first[0]) {
+		if problem := p.checkReport(cells); problem != "" {
 			return problem
 		}
 	}

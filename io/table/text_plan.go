@@ -140,7 +140,7 @@ func (d *detector) planOf(r reading, columns []Column) (*textPlan, error) {
 			d.doubtIDs(data, f, &layout.sampled[i])
 		}
 	}
-	return &textPlan{source{Fields: fields, Text: layout}, names, data, d.warnings}, nil
+	return &textPlan{source{Fields: fields, Format: Delimited, Text: layout}, names, data, d.warnings}, nil
 }
 
 // doubtBareRows warns of what a file without a header may hold besides its rows.

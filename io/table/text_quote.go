@@ -94,7 +94,7 @@ func (q *quoteChecker) hasIDs(cells [][]byte) bool {
 		if f.Index >= len(cells) || len(cells[f.Index]) == 0 {
 			return false
 		}
-		if i < len(q.layout.IDs) && q.layout.IDs[i] == integerIDs && !isNumber(string(cells[f.Index])) {
+		if i < len(q.layout.WholeIDs) && q.layout.WholeIDs[i] && !isNumber(string(cells[f.Index])) {
 			return false
 		}
 	}

@@ -40,9 +40,10 @@ type textLayout struct {
 	Quoted []int `json:"quoted,omitempty"`
 	// DecimalCommas lists the fields that are known to write 0,5.
 	DecimalCommas []int `json:"decimal_commas,omitempty"`
-	// IDs has the style of each field, which [settleIDs] tells from sampled.
-	IDs     []idStyle `json:"ids"`
-	sampled []idSample
+	// WholeIDs says of each field whether its first ids are whole numbers, which makes
+	// a later 7.0 or NA doubtful. [settleIDs] tells it from sampled.
+	WholeIDs []bool `json:"whole_ids"`
+	sampled  []idSample
 	// Prefix is [Options.Prefix].
 	Prefix string `json:"prefix,omitempty"`
 }

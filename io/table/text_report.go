@@ -6,6 +6,31 @@ import (
 	"slices"
 )
 
+// checkReport refuses the rows that only dress a table up as a report.
+func (p *piece) checkReport(cells [][]byte) (problem string) {
+	switch {
+	case hasTotalShape(cells):
+		return p.checkTotal(cells)
+	case len(p.scanner.quoted) == 0 && isRule(cells):
+		return "the row is a line of dashes, as under a header (remove it, or if it is data, put a cell in quotes)"
+	}
+	return ""
+}
+
+// isRule reports whether a row is like the ---|--- that Markdown and SQL shells put under a header.
+func isRule[Cell string | []byte](cells []Cell) bool {
+	dashes := false
+	for _, cell := range cells {
+		for i := range len(cell) {
+			if c := cell[i]; c != '-' && c != ':' && c != '+' {
+				return false
+			}
+			dashes = dashes || i > 0 && cell[i] == '-'
+		}
+	}
+	return dashes
+}
+
 // totalLabels start the rows of sums that spreadsheets and reports add.
 var totalLabels = []string{"total", "totals", "grand total", "subtotal", "sum"}
 

@@ -57,6 +57,10 @@ func TestSkippingText(t *testing.T) {
 		{name: "long id", text: "src,dst\n1," + strings.Repeat("x", 64<<10+1) + "\n1,2", want: "bad 2|1 2"},
 		{name: "empty rows", text: ",\n1,2\n,\n\n,\n3,4\n,\n", want: "1 2|bad 3|bad 5|3 4"},
 		{name: "header again", text: "src,dst\n1,2\nsrc,dst\n3,4\n", want: "1 2|bad 3|3 4"},
+		{name: "Markdown", text: "| src | dst |\n|:--|--:|\n| a | b |\n", want: `bad 2|"a" "b"`},
+		{name: "dashes", text: "src,dst\n---,-\n1,2\nNA,3\n", want: "bad 2|1 2|bad 4"},
+		{name: "dashes as ids", text: "src,dst\n--,--\n\"--\",--\n-,-\n--,a\n", want: `bad 2|"--" "--"|"-" "-"|"--" "a"`},
+		{name: "NaN among integers", columns: all[:2], text: "id,n\n1,NaN\n2,9007199254740993\n", want: "bad 2|2 9007199254740993"},
 		{name: "stray text", text: "\"1\"x,2\n3,4\n", want: "bad 1|3 4"},
 		{
 			name: "every kind", columns: all,

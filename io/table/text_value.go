@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -60,6 +61,9 @@ func (b *builder) addNumber(cell []byte) (problem string) {
 	v, ok := parseShortcut(cell)
 	if !ok {
 		v, problem = parseNumber(cell, b.decimalComma)
+	}
+	if b.exact && math.IsNaN(v) {
+		return "is NaN"
 	}
 	if problem != "" && b.optional && isWord(string(cell)) {
 		return problem + " (write a missing value as an empty cell or NA, or read the column as categories)"

@@ -1,0 +1,76 @@
+package table
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+const day = 24 * time.Hour
+
+// julianDays is the tick of INT96, which holds the nanoseconds of a day and then its Julian number.
+const julianDays time.Duration = -1
+
+// tickOf returns what the values of a Parquet timestamp or date count, or 0 for another type.
+func tickOf(t parquet.Type) time.Duration {
+	switch l := logicalType(t).(type) {
+	case *format.TimestampType:
+		if l.Unit.Value != nil && t.Kind() == parquet.Int64 {
+			return l.Unit.Value.Duration()
+		}
+	case *format.DateType:
+		if t.Kind() == parquet.Int32 {
+			return day
+		}
+	case nil:
+		if t.Kind() == parquet.Int96 {
+			return julianDays
+		}
+	}
+	return 0
+}
+
+// readTime appends value i of the page.
+func (c *converter) readTime(i int) (problem string) {
+	var m moment
+	switch p, tick := &c.page, c.shape.tick; {
+	case tick != 0:
+		m = storedStamp(p.bytes(i), tick)
+	case p.class.isString():
+		return c.out.add(p.bytes(i))
+	case p.class.isInteger():
+		m.whole, problem = p.integer(i)
+	case p.class == decimalClass:
+		m, problem = momentOf(p.decimal(i))
+	default: // the shortest spelling, so that 0.1 is the same time as in text
+		v, precision := p.number(i), -1
+		if v == math.Trunc(v) {
+			precision = 0
+		}
+		c.spelled = strconv.AppendFloat(c.spelled[:0], v, 'f', precision, max(32, 8*p.width))
+		m, problem = parseBareTime(c.spelled, false)
+	}
+	c.out.addMoment(m)
+	return c.out.endRow(problem)
+}
+
+func storedStamp(value []byte, tick time.Duration) moment {
+	const julian1970 = 2440588
+	var t time.Time
+	switch tick {
+	case day:
+		t = time.Unix(int64(int32(binary.NativeEndian.Uint32(value)))*86400, 0)
+	case julianDays:
+		// Spark lets its microseconds wrap around on the way to a Julian day, and so must the way back.
+		days, nanos := int64(int32(binary.NativeEndian.Uint32(value[8:])))-julian1970, int64(binary.NativeEndian.Uint64(value))
+		t = time.UnixMicro(days*day.Microseconds() + nanos/1000).Add(time.Duration(nanos % 1000))
+	default:
+		ticks, perSecond := int64(binary.NativeEndian.Uint64(value)), int64(time.Second/tick)
+		t = time.Unix(ticks/perSecond, ticks%perSecond*int64(tick))
+	}
+	return moment{t.Unix(), int32(t.Nanosecond()), 1}
+}
