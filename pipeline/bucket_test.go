@@ -60,7 +60,7 @@ func TestPrepareSampleAndOverwriteInABucket(t *testing.T) {
 	jobs := func(t *testing.T, dir, work string) (fromGraph, fromParquet *dataset.Dataset) {
 		prepare := bucketJob(t, dir)
 		sample := pipeline.Job{Graph: store.Join(dir, "graph"), Out: prepare.Out, Sample: prepare.Sample, Work: work}
-		prepare.Sample, prepare.Prepare, prepare.Out, prepare.Work = nil, &pipeline.Prepare{EdgeTable: true}, sample.Graph, work
+		prepare.Sample, prepare.Prepare, prepare.Out, prepare.Work = nil, &pipeline.Prepare{IndexedEdges: true}, sample.Graph, work
 		run(t, prepare)
 		fromGraph = run(t, sample)
 

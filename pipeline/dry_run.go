@@ -8,26 +8,42 @@ import (
 
 	"github.com/hopmill/hopmill/internal/commit"
 	"github.com/hopmill/hopmill/internal/flow"
+	"github.com/hopmill/hopmill/internal/store"
+	"github.com/hopmill/hopmill/io/dataset"
 )
 
-// Plan is what a job would do.
+// Plan is what a job would do. Its JSON form is what hopmill run --dry-run --json prints.
 type Plan struct {
+	// Dir is the folder of its dataset.
+	Dir string `json:"dir"`
 	// Inputs are the files that it would read.
-	Inputs []PlannedInput
+	Inputs []PlannedInput `json:"inputs"`
 	// Tables are those that it may write.
-	Tables []string
-	// These are estimated, from up to two million rows of each edge table. Each
-	// is usually right within a factor of two, and 0 where it is not known.
-	Nodes, Edges, Batches, SampledEdges, Bytes int64
+	Tables []string `json:"tables"`
+	// Estimate is how large they would be.
+	Estimate Estimate `json:"estimate"`
 }
 
 // PlannedInput is a file, folder or glob.
 type PlannedInput struct {
 	// Path is as the job gives it.
-	Path string
+	Path string `json:"path"`
 	// Files counts those that it stands for, and Bytes is their size.
-	Files int
-	Bytes int64
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Estimate is the size of a job's output, judged by up to two million rows of each edge table.
+// A figure is usually right within a factor of two, and is 0 where it is not known.
+type Estimate struct {
+	// Nodes and Edges are those of the graph.
+	Nodes int64 `json:"nodes"`
+	Edges int64 `json:"edges"`
+	// Batches and SampledEdges are over all splits and epochs.
+	Batches      int64 `json:"batches"`
+	SampledEdges int64 `json:"sampled_edges"`
+	// Bytes is the size of the dataset.
+	Bytes int64 `json:"bytes"`
 }
 
 // DryRun checks a job, the columns of its input and its output folder, as [Run]
@@ -37,7 +53,7 @@ func DryRun(ctx context.Context, j Job) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	var plan Plan
+	plan := Plan{Dir: j.Out, Inputs: []PlannedInput{}}
 	j.Work = ""
 	err = j.runInProcess(flow.WithSourcesOnly(ctx), func(j Job, s beam.Scope) error {
 		plan.Tables = j.build(s)
@@ -49,5 +65,21 @@ func DryRun(ctx context.Context, j Job) (Plan, error) {
 	for _, path := range j.inputs() {
 		plan.Inputs = append(plan.Inputs, plannedInput(ctx, path))
 	}
-	return plan, j.estimate(ctx, &plan)
+	err = j.estimate(ctx, &plan.Estimate)
+	return plan, err
+}
+
+func plannedInput(ctx context.Context, path string) PlannedInput {
+	in := PlannedInput{Path: path}
+	if d, err := dataset.Open(ctx, path); err == nil {
+		for _, f := range d.AllFiles() {
+			in.Files, in.Bytes = in.Files+1, in.Bytes+f.Bytes
+		}
+		return in
+	}
+	files, _ := store.Match(ctx, path)
+	for _, f := range files {
+		in.Files, in.Bytes = in.Files+1, in.Bytes+f.Size
+	}
+	return in
 }

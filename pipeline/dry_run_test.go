@@ -26,9 +26,9 @@ func TestADryRunEstimatesWithinAFactorOfTwo(t *testing.T) {
 		for _, f := range d.AllFiles() {
 			bytes += f.Bytes
 		}
-		testutil.Equal(t, "nodes", plan.Nodes, d.NumNodes)
+		testutil.Equal(t, "nodes", plan.Estimate.Nodes, d.NumNodes)
 		for what, pair := range map[string][2]int64{
-			"bytes": {plan.Bytes, bytes}, "edges": {plan.Edges, d.Statistics["graph_edges"]}, "sampled edges": {plan.SampledEdges, d.Statistics["sampled_edges"]},
+			"bytes": {plan.Estimate.Bytes, bytes}, "edges": {plan.Estimate.Edges, d.Statistics["graph_edges"]}, "sampled edges": {plan.Estimate.SampledEdges, d.Statistics["sampled_edges"]},
 		} {
 			if pair[0] > 2*pair[1] || pair[1] > 2*pair[0] {
 				t.Errorf("%s: %d %s are estimated, and there are %d", name, pair[0], what, pair[1])
@@ -47,7 +47,7 @@ func TestADryRunSeesTimesInAnyEdgeTable(t *testing.T) {
 		j := pipeline.Job{EdgeTables: tables, Sample: &transforms.SampleParams{Fanout: []int{2}}, Out: filepath.Join(dir, "out")}
 		plan, err := pipeline.DryRun(t.Context(), j)
 		testutil.NoError(t, err)
-		return plan.Bytes
+		return plan.Estimate.Bytes
 	}
 	testutil.Equal(t, "bytes with the timed table first", bytesOf(timed, plain), bytesOf(plain, timed))
 }

@@ -8,26 +8,10 @@ import (
 
 	"github.com/hopmill/hopmill/internal/estimate"
 	"github.com/hopmill/hopmill/internal/inputs"
-	"github.com/hopmill/hopmill/internal/store"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/io/table"
 	"github.com/hopmill/hopmill/kernels/sample"
 )
-
-func plannedInput(ctx context.Context, path string) PlannedInput {
-	in := PlannedInput{Path: path}
-	if d, err := dataset.Open(ctx, path); err == nil {
-		for _, f := range d.AllFiles() {
-			in.Files, in.Bytes = in.Files+1, in.Bytes+f.Bytes
-		}
-		return in
-	}
-	files, _ := store.Match(ctx, path)
-	for _, f := range files {
-		in.Files, in.Bytes = in.Files+1, in.Bytes+f.Size
-	}
-	return in
-}
 
 // guess is the size of a job's graph, and of its seeds.
 type guess struct {
@@ -72,7 +56,7 @@ const (
 	bytesAPair      = 20
 )
 
-func (j Job) estimate(ctx context.Context, p *Plan) error {
+func (j Job) estimate(ctx context.Context, p *Estimate) error {
 	if j.Partition != nil && j.readsHypergraph() {
 		return nil
 	}
@@ -104,7 +88,7 @@ func (j Job) estimate(ctx context.Context, p *Plan) error {
 func whole(v float64) int64 { return int64(math.Round(min(v, 1<<62))) }
 
 // estimateBatches returns their bytes.
-func (j Job) estimateBatches(ctx context.Context, g guess, p *Plan) (bytes float64, _ error) {
+func (j Job) estimateBatches(ctx context.Context, g guess, p *Estimate) (bytes float64, _ error) {
 	s := j.Sample
 	train, others, err := j.estimateSeeds(ctx, g)
 	if s.MaxSeeds > 0 {

@@ -51,7 +51,7 @@ func ExampleRun_forest() {
 // A graph of similar items keeps its forest and each item's two best edges. The weakest pair, a and d, goes.
 func ExampleRun_sparsify() {
 	const pairs = "src,dst,score\na,b,90\nc,d,80\nb,c,70\na,c,30\nb,d,20\na,d,10\n"
-	sparsify := &pipeline.Sparsify{ForestParams: transforms.ForestParams{Maximum: true}, SparsifyParams: transforms.SparsifyParams{Keep: 2}}
+	sparsify := &pipeline.Sparsify{ForestParams: transforms.ForestParams{Maximum: true}, SparsifyParams: transforms.SparsifyParams{Keep: new(2)}}
 	printTable[link](pipeline.Job{EdgeParams: transforms.EdgeParams{Weight: "score"}, Sparsify: sparsify}, pairs, "edges")
 	// Output:
 	// {Src:a Dst:b Weight:90}

@@ -8,68 +8,70 @@ import (
 )
 
 // Job says what to read, what to make of it and where to put it.
+//
+// A job file is a list of the command's flags, so only hopmill run reads one.
 type Job struct {
 	// Edges is the edge table: a file, folder or glob. EdgeParams choose its columns.
-	Edges      string                `json:"edges,omitempty"`
-	EdgeParams transforms.EdgeParams `json:"edge_params,omitzero"`
+	Edges      string
+	EdgeParams transforms.EdgeParams
 	// Nodes, if set, is a node table. NodeParams choose its columns.
-	Nodes      string                `json:"nodes,omitempty"`
-	NodeParams transforms.NodeParams `json:"node_params,omitzero"`
+	Nodes      string
+	NodeParams transforms.NodeParams
 	// EdgeTables and NodeTables are those of a typed graph, in place of the one
 	// of each above, or besides it. Its node types are those that the edge tables name.
-	EdgeTables []EdgeTable `json:"edge_tables,omitempty"`
-	NodeTables []NodeTable `json:"node_tables,omitempty"`
+	EdgeTables []EdgeTable
+	NodeTables []NodeTable
 	// GraphParams shape the graph, and AnnotateParams its features and splits.
-	GraphParams    transforms.GraphParams    `json:"graph_params,omitzero"`
-	AnnotateParams transforms.AnnotateParams `json:"annotate_params,omitzero"`
+	GraphParams    transforms.GraphParams
+	AnnotateParams transforms.AnnotateParams
 	// Graph is a dataset that Prepare wrote. It takes the place of all the above.
-	Graph string `json:"graph,omitempty"`
+	Graph string
 	// Seeds list the seeds of each split, if they have tables.
-	Seeds transforms.SeedParams `json:"seeds,omitzero"`
+	Seeds transforms.SeedParams
 	// Like is a dataset whose columns, encodings, classes and sampling parameters
 	// this job takes over, for inference: it fits nothing, and needs no labels.
 	// Parameters that the job sets itself come first. Splits and epochs are not taken over.
-	Like string `json:"like,omitempty"`
+	Like string
 	// SkipBadRows is as in [transforms.Env].
-	SkipBadRows bool `json:"skip_bad_rows,omitempty"`
+	SkipBadRows bool
 
 	// Exactly one field of this group is set.
 
 	// Sample makes batches.
-	Sample *transforms.SampleParams `json:"sample,omitempty"`
+	Sample *transforms.SampleParams
 	// Prepare stores the graph, for other jobs to take as Graph.
-	Prepare *Prepare `json:"prepare,omitempty"`
+	Prepare *Prepare
 	// Generate makes a synthetic graph, and reads none.
-	Generate *transforms.GenerateParams `json:"generate,omitempty"`
+	Generate *transforms.GenerateParams
 	// Split divides the edges into train, valid and test.
-	Split *transforms.SplitParams `json:"split,omitempty"`
+	Split *transforms.SplitParams
 	// Partition divides the nodes into parts.
-	Partition *Partition `json:"partition,omitempty"`
+	Partition *Partition
 	// Forest finds a spanning forest and the components.
-	Forest *transforms.ForestParams `json:"forest,omitempty"`
+	Forest *transforms.ForestParams
 	// Sparsify keeps that forest and each node's best edges.
-	Sparsify *Sparsify `json:"sparsify,omitempty"`
+	Sparsify *Sparsify
 	// Color gives adjacent nodes different colors.
-	Color *transforms.ColorParams `json:"color,omitempty"`
+	Color *transforms.ColorParams
 	// Schedule puts the edges, as messages, into rounds.
-	Schedule *Schedule `json:"schedule,omitempty"`
+	Schedule *Schedule
 	// Route takes the edges, as requests, through a fat tree.
-	Route *transforms.RouteParams `json:"route,omitempty"`
+	Route *transforms.RouteParams
 
 	// Out is the folder of the dataset.
-	Out string `json:"out,omitempty"`
+	Out string
 	// Overwrite lets the job replace a finished dataset.
-	Overwrite bool `json:"overwrite,omitempty"`
+	Overwrite bool
 	// Work is where the job makes its temporary folder. The default is _work in Out.
-	Work string `json:"work,omitempty"`
+	Work string
 	// Memory and Shards are as in [transforms.Env].
-	Memory int64 `json:"memory,omitempty"`
-	Shards int   `json:"shards,omitempty"`
+	Memory int64
+	Shards int
 	// Runner is "direct", the default, which runs in this process and opens no
 	// port; "prism", whose job service listens on every interface, without
 	// authentication; or "flink", "dataflow" or "universal", which need
 	// [ServeWorker]. All but the first initialize Beam, and Prism and Dataflow set its global flags.
-	Runner string `json:"runner,omitempty"`
+	Runner string
 	// BeamFlags are for a remote runner, under Beam's names, such as "endpoint" and "project".
 	BeamFlags map[string]string `json:"-"`
 	// Notify, if set, gets a remote runner's news, such as the job's id.

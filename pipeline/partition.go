@@ -14,18 +14,18 @@ import (
 type Partition struct {
 	transforms.PartitionParams
 	// Halo, if set, also writes each part as a graph of its own.
-	Halo *transforms.HaloParams `json:"halo,omitempty"`
+	Halo *transforms.HaloParams
 	// Unweighted leaves out a graph file's own weights of edges.
-	Unweighted bool `json:"unweighted,omitempty"`
+	Unweighted bool
 	// Pins, if set, says that [Job].Edges is a hypergraph's table of pins. An hMETIS file is known without.
-	Pins *Pins `json:"pins,omitempty"`
+	Pins *Pins
 }
 
 // Pins names the columns of a table of pins, as [transforms.HypergraphParams] does.
 type Pins struct {
 	// Net and Vertex may be empty, for the usual names.
-	Net    string `json:"net,omitempty"`
-	Vertex string `json:"vertex,omitempty"`
+	Net    string
+	Vertex string
 }
 
 func (j Job) readsHypergraph() bool {

@@ -32,7 +32,7 @@ func everyKindOfJob() map[string]Job {
 			Edges: "edges", EdgeParams: transforms.EdgeParams{Features: []string{"w"}}, Nodes: "nodes", NodeParams: features,
 			AnnotateParams: transforms.AnnotateParams{Ratios: []float64{0.8, 0.1, 0.1}, Scale: "standard"}, Sample: sample,
 		},
-		"prepare": {Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds, Prepare: &Prepare{EdgeTable: true}},
+		"prepare": {Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds, Prepare: &Prepare{IndexedEdges: true}},
 		"partition": {
 			Edges: "edges", Nodes: "nodes", NodeParams: features, Seeds: seeds,
 			Partition: &Partition{PartitionParams: transforms.PartitionParams{Parts: 2, Balance: []string{"train"}}, Halo: new(transforms.HaloParams)},
@@ -42,7 +42,7 @@ func everyKindOfJob() map[string]Job {
 				{"buys", transforms.EdgeParams{SrcType: "user", DstType: "item", Reverse: true, Time: "t", Splits: "splits", Features: []string{"w"}}},
 				{"knows", transforms.EdgeParams{SrcType: "user", DstType: "user", RelationColumn: "how", Features: []string{"w"}}},
 			},
-			NodeTables: []NodeTable{{"users", transforms.NodeParams{Type: "user", Label: "y"}}}, Seeds: seeds, Prepare: &Prepare{EdgeTable: true},
+			NodeTables: []NodeTable{{"users", transforms.NodeParams{Type: "user", Label: "y"}}}, Seeds: seeds, Prepare: &Prepare{IndexedEdges: true},
 		},
 		"split": {Edges: "edges", Split: &transforms.SplitParams{KeepConnected: true}},
 		"links": {

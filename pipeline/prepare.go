@@ -8,8 +8,8 @@ import (
 
 // Prepare makes the shards that [Job].Graph reuses, with the nodes, features, splits and links.
 type Prepare struct {
-	// EdgeTable adds the table "indexed_edges": the cleaned edges, densely renumbered.
-	EdgeTable bool `json:"edge_table,omitempty"`
+	// IndexedEdges adds the table "indexed_edges": the cleaned edges, densely renumbered.
+	IndexedEdges bool
 }
 
 func (j Job) prepareTables(s beam.Scope) []transforms.Receipts {
@@ -18,7 +18,7 @@ func (j Job) prepareTables(s beam.Scope) []transforms.Receipts {
 	if j.Graph != "" || j.hasLinks() {
 		tables = append(tables, transforms.WriteLinks(s, g))
 	}
-	if j.Prepare.EdgeTable {
+	if j.Prepare.IndexedEdges {
 		tables = append(tables, transforms.WriteIndexedEdges(s, g))
 	}
 	return tables

@@ -48,7 +48,7 @@ func TestVerifyFindsAWrongForest(t *testing.T) {
 		`row 2: id "8" is not among`:                   inRow("forest", func(e *weighedEdge) { e.Src = 8 }),
 		"describes a forest, and lists no files of it": inManifest(func(d *dataset.Dataset) { delete(d.Tables, "forest") }),
 	})
-	checkResult(t, pipeline.Job{EdgeParams: weighted, Sparsify: &pipeline.Sparsify{SparsifyParams: transforms.SparsifyParams{Keep: 2}}}, map[string]damage{
+	checkResult(t, pipeline.Job{EdgeParams: weighted, Sparsify: &pipeline.Sparsify{SparsifyParams: transforms.SparsifyParams{Keep: new(2)}}}, map[string]damage{
 		"row 2: the weight is not that of the input": inRow("edges", func(e *weighedEdge) { e.Weight++ }),
 		"lacks the input's edge 0":                   rewrite("edges", 0, func(e []weighedEdge) []weighedEdge { return slices.Delete(e, 1, 2) }),
 	})

@@ -9,7 +9,7 @@ import (
 // Schedule puts messages into the fewest rounds in which no node sends twice or receives twice.
 type Schedule struct {
 	// Partition, if set, is a dataset with halos, whose exchange is planned. It takes the place of a graph.
-	Partition string `json:"partition,omitempty"`
+	Partition string
 }
 
 // haloInput returns the partition that the job reads, if any.

@@ -13,14 +13,14 @@ import (
 // EdgeTable is one of the edge tables of a typed graph: a relation, or several that a column tells apart.
 type EdgeTable struct {
 	// Path is a file, folder or glob.
-	Path string `json:"path"`
+	Path string
 	transforms.EdgeParams
 }
 
 // NodeTable is the table of one node type. A type needs none.
 type NodeTable struct {
 	// Path is a file, folder or glob.
-	Path string `json:"path"`
+	Path string
 	transforms.NodeParams
 }
 

@@ -69,7 +69,7 @@ func TestSoundDatasetsVerify(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			j := variedJob(t, rand.New(rand.NewPCG(seed, 0)))
 			prepare := j
-			prepare.Sample, prepare.Prepare, prepare.Out = nil, &pipeline.Prepare{EdgeTable: true}, t.TempDir()
+			prepare.Sample, prepare.Prepare, prepare.Out = nil, &pipeline.Prepare{IndexedEdges: true}, t.TempDir()
 			reuse := pipeline.Job{Graph: prepare.Out, Sample: j.Sample, Out: t.TempDir()}
 			if seed%2 == 0 {
 				reuse.Seeds.Tables = []transforms.SeedTable{{Path: filepath.Join(filepath.Dir(j.Edges), "b")}}
@@ -237,7 +237,7 @@ func TestVerifyFindsWrongSeedsAndDraws(t *testing.T) {
 
 func TestVerifyFindsAWrongGraph(t *testing.T) {
 	j := knownJob(t)
-	j.EdgeParams.Weight, j.GraphParams.DropLoops, j.Sample, j.Prepare = "w", true, nil, &pipeline.Prepare{EdgeTable: true}
+	j.EdgeParams.Weight, j.GraphParams.DropLoops, j.Sample, j.Prepare = "w", true, nil, &pipeline.Prepare{IndexedEdges: true}
 	d := run(t, j)
 	edge := func(change func(*storedEdge)) damage { return inRow("indexed_edges", change) }
 	seed := func(change func(*storedSeed)) damage { return inRow("seeds", change) }

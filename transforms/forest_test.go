@@ -62,7 +62,7 @@ func kruskal(edges []edge[string], lone string, sign float64, k int) (forest, ba
 func spanning(graph func(beam.Scope, transforms.Env) transforms.Graph, maximum bool, k int) builder {
 	return func(s beam.Scope, env transforms.Env) []transforms.Receipts {
 		f := transforms.SpanForest(s, graph(s, env), transforms.ForestParams{Maximum: maximum})
-		backbone := transforms.Sparsify(s, f, transforms.SparsifyParams{Keep: k})
+		backbone := transforms.Sparsify(s, f, transforms.SparsifyParams{Keep: &k})
 		return []transforms.Receipts{transforms.WriteForest(s, f), transforms.WriteComponents(s, f), transforms.WriteBackbone(s, backbone)}
 	}
 }

@@ -31,8 +31,8 @@ type PartitionParams struct {
 	// which minimizes connectivity−1, in a graph the copies in a halo of one hop; or
 	// "block", which cuts the indexes into ranges. The default is the input's own kind.
 	Method string `json:"method"`
-	// Preset trades time for a lower cut: "fast", "default" or "quality".
-	Preset string `json:"preset"`
+	// Preset trades time for a lower cut. The default is [partition.Default].
+	Preset partition.Preset `json:"preset"`
 	// Balance lists what each part should have an equal share of: "nodes", "edges"
 	// (in-edges, or a hypergraph's pins), "weights" (each weight that the nodes have), "train"
 	// (the training split), or another split's name. The default is "weights" if there are any, else "nodes".
@@ -61,12 +61,12 @@ func (p PartitionParams) Validate() error {
 }
 
 func (p PartitionParams) withDefaults(method string) PartitionParams {
-	p.Method, p.Preset, p.Imbalance = cmp.Or(p.Method, method), cmp.Or(p.Preset, string(partition.Default)), cmp.Or(p.Imbalance, new(partition.DefaultImbalance))
+	p.Method, p.Preset, p.Imbalance = cmp.Or(p.Method, method), cmp.Or(p.Preset, partition.Default), cmp.Or(p.Imbalance, new(partition.DefaultImbalance))
 	return p
 }
 
 func (p PartitionParams) options() partition.Options {
-	return partition.Options{Parts: p.Parts, Imbalance: p.Imbalance, Preset: partition.Preset(p.Preset), RandomSeed: p.RandomSeed}
+	return partition.Options{Parts: p.Parts, Imbalance: p.Imbalance, Preset: p.Preset, RandomSeed: p.RandomSeed}
 }
 
 // Partition is a handle on the part of each node.

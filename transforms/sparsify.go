@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,13 +19,14 @@ func init() { flow.Register(nominateEdges{}, chooseEdges{}, keepEdges{}, reportS
 type SparsifyParams struct {
 	// Keep is how many of its best edges each node keeps: the lightest, or with
 	// [ForestParams].Maximum the heaviest. An edge stays if either end keeps it.
-	Keep int `json:"keep"`
+	// The default is 4, and with 0 only the forest is kept.
+	Keep *int `json:"keep"`
 }
 
 // Validate names every field that is wrong.
 func (p SparsifyParams) Validate() error {
-	if p.Keep < 0 {
-		return fmt.Errorf("keep is %d, below 0", p.Keep)
+	if p.Keep != nil && *p.Keep < 0 {
+		return fmt.Errorf("keep is %d, below 0", *p.Keep)
 	}
 	return nil
 }
@@ -42,7 +44,8 @@ type Backbone struct {
 //
 // Beyond [SpanForest], it takes two exchanges, and no task holds more than a shard and the candidates of its nodes.
 func Sparsify(s beam.Scope, f Forest, p SparsifyParams) Backbone {
-	b, g, best := f.env.stages(s, "Sparsify", p.Validate()), f.graph, bestEdges{f.params, p.Keep}
+	p.Keep = cmp.Or(p.Keep, new(4))
+	b, g, best := f.env.stages(s, "Sparsify", p.Validate()), f.graph, bestEdges{f.params, *p.Keep}
 	nominated := b.Each(nominateEdges(best), g.shards, g.extents)
 	chosen := b.ByKey(chooseEdges(best), []beam.PCollection{nominated.Only(kindCandidates)}, g.extents)
 	kept := b.ByKey(keepEdges{}, []beam.PCollection{g.shards, chosen.Only(kindChosen), f.done.Only(kindChosen), f.done.Only(kindAlone)})

@@ -40,7 +40,7 @@ edges of each node. That graph has the input's components, which are in the tabl
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
-	cmd.Flags().IntVar(&j.Sparsify.Keep, "keep", 4, "each node keeps its `K` best edges")
+	j.Sparsify.Keep = cmd.Flags().Int("keep", 4, "each node keeps its `K` best edges")
 	addForestFlags(cmd, &j, &j.Sparsify.ForestParams)
 	return cmd
 }

@@ -11,28 +11,6 @@ import (
 	"github.com/hopmill/hopmill/pipeline"
 )
 
-// planResult is what a dry run prints with --json.
-type planResult struct {
-	Dir      string      `json:"dir"`
-	Inputs   []planInput `json:"inputs"`
-	Tables   []string    `json:"tables"`
-	Estimate planSizes   `json:"estimate"`
-}
-
-type planInput struct {
-	Path  string `json:"path"`
-	Files int    `json:"files"`
-	Bytes int64  `json:"bytes"`
-}
-
-type planSizes struct {
-	Nodes        int64 `json:"nodes"`
-	Edges        int64 `json:"edges"`
-	Batches      int64 `json:"batches"`
-	SampledEdges int64 `json:"sampled_edges"`
-	Bytes        int64 `json:"bytes"`
-}
-
 func printPlan(cmd *cobra.Command, j pipeline.Job) error {
 	if j.Out == "-" {
 		return errors.New("a stream stores nothing, so there is no output to estimate")
@@ -41,26 +19,22 @@ func printPlan(cmd *cobra.Command, j pipeline.Job) error {
 	if err != nil {
 		return failure{err}
 	}
-	r := planResult{j.Out, []planInput{}, plan.Tables, planSizes{plan.Nodes, plan.Edges, plan.Batches, plan.SampledEdges, plan.Bytes}}
-	for _, in := range plan.Inputs {
-		r.Inputs = append(r.Inputs, planInput(in))
-	}
-	return outputOf(cmd).result(r.text(), r)
+	return outputOf(cmd).result(planText(plan), plan)
 }
 
-func (r planResult) text() string {
+func planText(plan pipeline.Plan) string {
 	var lines []string
-	for _, in := range r.Inputs {
+	for _, in := range plan.Inputs {
 		lines = append(lines, fmt.Sprintf("reads %s: %s, %s", in.Path, count(int64(in.Files), "file", "files"), humanize.IBytes(uint64(in.Bytes))))
 	}
-	e := r.Estimate
+	e := plan.Estimate
 	if e.Edges > 0 {
 		lines = append(lines, fmt.Sprintf("finds about %s and %s", count(rough(e.Nodes), "node", "nodes"), count(rough(e.Edges), "edge", "edges")))
 	}
 	if e.Batches > 0 {
 		lines = append(lines, fmt.Sprintf("draws about %s, with %s", count(rough(e.Batches), "batch", "batches"), count(rough(e.SampledEdges), "edge", "edges")))
 	}
-	writes := fmt.Sprintf("writes %s: %s", r.Dir, strings.Join(r.Tables, ", "))
+	writes := fmt.Sprintf("writes %s: %s", plan.Dir, strings.Join(plan.Tables, ", "))
 	if e.Bytes > 0 {
 		writes += "; about " + humanize.IBytes(uint64(e.Bytes))
 	}

@@ -15,11 +15,11 @@ func newPrepareCommand(do doJob) *cobra.Command {
 "nodes", with any features, labels and splits, and the shards that --graph DIR
 reuses in place of --edges.`,
 		Example: `  hopmill prepare --edges edges/ --undirected --dedupe --out graph/
-  hopmill prepare --edges links.csv.gz --drop-loops --edge-table --out graph/`,
+  hopmill prepare --edges links.csv.gz --drop-loops --indexed-edges --out graph/`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd, j) },
 	}
-	cmd.Flags().BoolVar(&j.Prepare.EdgeTable, "edge-table", false, `also write the cleaned edges, as node indexes, to the table "indexed_edges"`)
+	cmd.Flags().BoolVar(&j.Prepare.IndexedEdges, "indexed-edges", false, `also write the cleaned edges, as node indexes, to the table "indexed_edges"`)
 	addInputFlags(cmd, &j)
 	addLearningFlags(cmd, &j)
 	addOutputFlags(cmd, &j)
