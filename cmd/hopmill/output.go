@@ -35,6 +35,7 @@ func addPrintFlags(root *cobra.Command) {
 // outputOf returns the output that a command's flags and the environment ask for.
 func outputOf(cmd *cobra.Command) output {
 	o := newOutput(cmd.OutOrStdout(), cmd.ErrOrStderr(), term.IsTerminal(int(os.Stderr.Fd())), os.Getenv)
+	o.color = o.color && enableColor()
 	o.json, _ = cmd.Root().PersistentFlags().GetBool("json")
 	o.quiet, _ = cmd.Root().PersistentFlags().GetBool("quiet")
 	return o

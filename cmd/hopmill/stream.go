@@ -52,7 +52,7 @@ func (p *pipe) Write(data []byte) (int, error) {
 	}()
 	select {
 	case r := <-done:
-		p.closed = p.closed || errors.Is(r.err, syscall.EPIPE)
+		p.closed = p.closed || isClosedPipe(r.err)
 		return r.n, r.err
 	case <-p.ctx.Done():
 		return 0, p.ctx.Err()
