@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -38,6 +39,12 @@ func (v strictValue) Set(text string) error {
 		return errors.New("it is empty")
 	case v.flag.Changed && v.Type() != "bool" && !repeatable(v.flag):
 		return errors.New("it is given twice (a folder or a glob names several files, and commas separate a list)")
+	case v.Type() == "int" || v.Type() == "int64": // pflag would read 010 as octal
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return err
+		}
+		text = strconv.FormatInt(n, 10)
 	}
 	return v.Value.Set(text)
 }
