@@ -13,6 +13,27 @@ import (
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
+// paths returns the fields that name what workers read or write.
+func (j *Job) paths() []*string {
+	paths := []*string{&j.Edges, &j.Nodes, &j.Graph, &j.EdgeParams.Splits}
+	for i := range j.EdgeTables {
+		paths = append(paths, &j.EdgeTables[i].Path, &j.EdgeTables[i].Splits)
+	}
+	for i := range j.NodeTables {
+		paths = append(paths, &j.NodeTables[i].Path)
+	}
+	for i := range j.Seeds.Tables {
+		paths = append(paths, &j.Seeds.Tables[i].Path)
+	}
+	if j.Sample != nil {
+		paths = append(paths, &j.Sample.Groups.Partition, &j.Sample.Groups.Coloring, &j.Sample.Negatives.Pairs)
+	}
+	if j.Schedule != nil {
+		paths = append(paths, &j.Schedule.Partition)
+	}
+	return append(paths, &j.Out, &j.Work)
+}
+
 // inputs returns the files, folders and globs that the job reads.
 func (j Job) inputs() (paths []string) {
 	j.Out, j.Work = "", ""

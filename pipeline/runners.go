@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,24 +29,6 @@ var ErrTemplate = runner.ErrTemplate
 // runner's work and never returns. In any other it does nothing.
 func ServeWorker() { runner.ServeWorker() }
 
-// Warnings returns what a user should know before the job starts.
-func (j Job) Warnings() []string {
-	if j.runner() == "prism" {
-		return []string{"Prism's job service listens on every network interface, without authentication, while this job runs"}
-	}
-	var local []string
-	for _, path := range j.paths() {
-		if isLocal(*path) {
-			local = append(local, absolute(*path))
-		}
-	}
-	if !j.remote() || len(local) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("the %s runner's workers must all see these local paths, under the same names: %s (use a bucket or a shared file system)",
-		j.runner(), strings.Join(local, ", "))}
-}
-
 // runner also takes Beam's long names, such as DataflowRunner.
 func (j Job) runner() string {
 	return strings.ToLower(strings.TrimSuffix(cmp.Or(j.Runner, "direct"), "Runner"))
@@ -60,7 +43,8 @@ func (j Job) validateRunner() error {
 	case runners[j.runner()] == nil:
 		return fmt.Errorf("runner is %q, not direct, prism, flink, dataflow or universal", j.Runner)
 	case len(j.BeamFlags) > 0:
-		return fmt.Errorf("the %s runner takes none of Beam's flags (choose flink, dataflow or universal with --runner)", j.runner())
+		return fmt.Errorf("the %s runner takes none of Beam's flags, such as --%s (choose flink, dataflow or universal with --runner)",
+			j.runner(), slices.Min(slices.Collect(maps.Keys(j.BeamFlags))))
 	}
 	return nil
 }
@@ -94,27 +78,6 @@ func (j Job) withWorkerPaths() Job {
 		}
 	}
 	return j
-}
-
-// paths returns the fields that name what workers read or write.
-func (j *Job) paths() []*string {
-	paths := []*string{&j.Edges, &j.Nodes, &j.Graph, &j.EdgeParams.Splits}
-	for i := range j.EdgeTables {
-		paths = append(paths, &j.EdgeTables[i].Path, &j.EdgeTables[i].Splits)
-	}
-	for i := range j.NodeTables {
-		paths = append(paths, &j.NodeTables[i].Path)
-	}
-	for i := range j.Seeds.Tables {
-		paths = append(paths, &j.Seeds.Tables[i].Path)
-	}
-	if j.Sample != nil {
-		paths = append(paths, &j.Sample.Groups.Partition, &j.Sample.Groups.Coloring, &j.Sample.Negatives.Pairs)
-	}
-	if j.Schedule != nil {
-		paths = append(paths, &j.Schedule.Partition)
-	}
-	return append(paths, &j.Out, &j.Work)
 }
 
 func isLocal(path string) bool { return path != "" && !store.Remote(path) }

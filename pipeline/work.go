@@ -66,9 +66,7 @@ func (j Job) claim(ctx context.Context) (release func(keepWork bool), err error)
 		}
 		store.Prune(store.Join(j.Out, "_work"))
 		unlock()
-		for _, dir := range made {
-			store.Prune(dir)
-		}
+		prune(made)
 	}
 	if err := j.removeStaleWork(ctx); err != nil {
 		release(false)
@@ -100,4 +98,11 @@ func missingFolders(ctx context.Context, dir string) (missing []string) {
 		missing = append(missing, dir)
 	}
 	return missing
+}
+
+// prune removes those of the folders that are empty.
+func prune(dirs []string) {
+	for _, dir := range dirs {
+		store.Prune(dir)
+	}
 }

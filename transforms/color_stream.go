@@ -51,6 +51,7 @@ func (p planColors) Run(t *flow.Task) error {
 		return nil
 	}
 	fact{Job: job("color", p.Params), Strategy: "streamed"}.emit(t)
+	warnOverBudget(t, "colors all the nodes", 24*int64(len(degrees)), p.Memory)
 	// Pieces number windows times shards, so there are not many more windows than shards.
 	windows := p.cut(t, degrees, max(min(p.Memory/128, 1<<26), (entries+4*int64(len(degrees)))/int64(4*len(t.Side(kindExtent)))))
 	bounds := boundsOf(t)

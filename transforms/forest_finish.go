@@ -31,7 +31,9 @@ type finishForest spanShard
 func (finishForest) LoadsItself() []flow.Kind { return []flow.Kind{kindForest} }
 
 func (f finishForest) Run(t *flow.Task) error {
-	rows, component, err := f.merge(t, wholeExtent(t))
+	g := wholeExtent(t)
+	warnOverBudget(t, "joins all the nodes", 160*g.Nodes, f.Memory)
+	rows, component, err := f.merge(t, g)
 	if err != nil {
 		return err
 	}

@@ -22,15 +22,18 @@ func (p PartitionParams) ValidateForHypergraph() error {
 }
 
 // PartitionHypergraph divides a hypergraph's vertices into parts of about equal
-// weight, so that its nets span few. One task does it, whatever [Env].Memory says.
+// weight, so that its nets span few. One task does it, and warns if that is over [Env].Memory.
 func PartitionHypergraph(s beam.Scope, h Hypergraph, p PartitionParams) Partition {
 	b := h.env.stages(s, "PartitionHypergraph", p.ValidateForHypergraph())
 	p = p.withDefaults(methodHypergraph)
-	divided := b.Each(partitionPins{p}, h.block)
+	divided := b.Each(partitionPins{p, b.Memory}, h.block)
 	return Partition{lineage: h.and(divided), params: p, parts: divided.Only(kindParts), loads: divided.Only(kindLoads), nodes: divided.Only(kindNodes)}
 }
 
-type partitionPins struct{ Params PartitionParams }
+type partitionPins struct {
+	Params PartitionParams
+	Memory int64
+}
 
 func (s partitionPins) Run(t *flow.Task) error {
 	b := t.Block()
@@ -63,6 +66,7 @@ func (s partitionPins) Run(t *flow.Task) error {
 
 func (s partitionPins) divide(t *flow.Task, h partition.Hypergraph) (r partition.Result, err error) {
 	if s.Params.Method != methodBlock {
+		warnOverBudget(t, "divides the whole hypergraph", 40*int64(h.Pins.Len())+250*h.NumNodes, s.Memory)
 		return partition.MinConnectivity(t.Context(), h, s.Params.options())
 	}
 	if r.Part, err = partition.Block(h.NumNodes, h.NodeWeights, s.Params.options()); err == nil {

@@ -104,12 +104,14 @@ func (s planPartition) Run(t *flow.Task) error {
 	p, surveys := partitionPlan{Params: s.Params}, t.Side(kindSurvey)
 	p.scale(surveys, g.Edges)
 	plan := flow.JSON(p)
-	if wholeBytes(g, flow.MetaOf[survey](surveys[0]).Loads, s.Params.Method) <= s.Memory {
+	loads := flow.MetaOf[survey](surveys[0]).Loads
+	if wholeBytes(g, loads, s.Params.Method) <= s.Memory {
 		fact{Job: job("partition", s.Params), Strategy: "whole"}.emit(t)
 		t.Emit(flow.Block{Kind: kindWholePlan, Meta: plan})
 		return nil
 	}
 	fact{Job: job("partition", s.Params), Strategy: "sharded"}.emit(t)
+	warnOverBudget(t, "moves all the nodes", int64(24+32*loads)*g.Nodes, s.Memory)
 	for _, shard := range t.Side(kindExtent) {
 		t.Emit(flow.Block{Kind: kindShardedPlan, Key: shard.Key, Meta: plan})
 	}

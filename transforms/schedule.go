@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/dustin/go-humanize"
 
 	"github.com/hopmill/hopmill/internal/flow"
 	"github.com/hopmill/hopmill/kernels/edgecolor"
@@ -66,11 +65,8 @@ func (s scheduleEdges) Run(t *flow.Task) error {
 		return err
 	}
 	emitRuns(t, byEdgeID(rows.With("round", c.Colors)), indexedRows)
-	f := fact{Job: job("schedule", struct{}{}), Statistics: map[string]int64{"rounds": int64(c.NumColors)}}
-	if need := scheduleBytes * g.Edges; need > s.Memory {
-		f.Warnings = []string{fmt.Sprintf("one task schedules all the edges, in about %s, which is over the budget", humanize.IBytes(uint64(need)))}
-	}
-	f.emit(t)
+	fact{Job: job("schedule", struct{}{}), Statistics: map[string]int64{"rounds": int64(c.NumColors)}}.emit(t)
+	warnOverBudget(t, "schedules all the edges", scheduleBytes*g.Edges, s.Memory)
 	t.Advance(phaseColor, 1)
 	return nil
 }

@@ -36,12 +36,10 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	}
 	ctx, out := cmd.Context(), outputOf(cmd)
 	limitHeap(j.Memory)
+	out.warn(j.Warnings()...)
 	if j.Out == "-" {
 		j.Out = ""
 		return stream(ctx, out, j)
-	}
-	for _, warning := range j.Warnings() {
-		out.warn(warning)
 	}
 	start, progress := time.Now(), out.progress()
 	j.Notify, j.Progress = out.note, progress.show
@@ -55,9 +53,7 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	case err != nil:
 		return failure{err}
 	}
-	for _, warning := range d.Warnings {
-		out.warn(warning)
-	}
+	out.warn(d.Warnings...)
 	seconds := time.Since(start).Round(time.Millisecond).Seconds()
 	return out.result(fmt.Sprintf("%sdone in %.2f s\n", summary(d), seconds), jobResult{d.Dir, seconds, d.Manifest})
 }

@@ -62,8 +62,10 @@ func (o output) result(text string, value any) (err error) {
 }
 
 // warn prints even with --quiet, since a warning may be the only sign of a mistake.
-func (o output) warn(message string) {
-	o.say(o.paint(boldYellow, "hopmill: warning:"), message)
+func (o output) warn(messages ...string) {
+	for _, message := range messages {
+		o.say(o.paint(boldYellow, "hopmill: warning:"), message)
+	}
 }
 
 // note prints news of a running job.
@@ -77,7 +79,7 @@ func (o output) fail(message string) { o.say(o.paint(boldRed, "hopmill:"), messa
 
 // misuse prints an error of usage, which has a line for each fault.
 func (o output) misuse(message, command string) {
-	for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
+	for line := range strings.FieldsFuncSeq(message, func(r rune) bool { return r == '\n' }) {
 		o.fail(line)
 	}
 	o.say("Run", "'"+command+" --help' for usage.")

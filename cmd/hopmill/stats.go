@@ -92,14 +92,12 @@ func printStats(cmd *cobra.Command, j pipeline.Job) error {
 	out := outputOf(cmd)
 	progress := out.progress()
 	limitHeap(j.Memory)
-	j.Progress = progress.show
+	j.Runner, j.Progress = "", progress.show // a job file's runner is not used
 	stats, err := pipeline.Stats(cmd.Context(), j)
 	if progress.clear(); err != nil {
 		return failure{err}
 	}
 	err = out.result(statsText(stats), stats)
-	for _, warning := range stats.Warnings { // last, so that they do not scroll away
-		out.warn(warning)
-	}
+	out.warn(append(j.Warnings(), stats.Warnings...)...) // last, so that they do not scroll away
 	return err
 }

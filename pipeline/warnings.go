@@ -1,0 +1,33 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// leastMemory is about what a worker's blocks and tables take, however small its shards are.
+const leastMemory = 256 << 20
+
+// Warnings returns what a user should know before the job starts. Those about its input are in the dataset's manifest.
+func (j Job) Warnings() (warnings []string) {
+	if j.Memory > 0 && j.Memory < leastMemory {
+		warnings = append(warnings, fmt.Sprintf("--memory is %s, but a worker may take up to about %s whatever its budget",
+			humanize.IBytes(uint64(j.Memory)), humanize.IBytes(leastMemory)))
+	}
+	if j.runner() == "prism" {
+		warnings = append(warnings, "Prism's job service listens on every network interface, without authentication, while this job runs")
+	}
+	var local []string
+	for _, path := range j.paths() {
+		if isLocal(*path) {
+			local = append(local, absolute(*path))
+		}
+	}
+	if j.remote() && len(local) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the %s runner's workers must all see these local paths, under the same names: %s (use a bucket or a shared file system)",
+			j.runner(), strings.Join(local, ", ")))
+	}
+	return warnings
+}
