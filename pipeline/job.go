@@ -32,6 +32,9 @@ type Job struct {
 	// this job takes over, for inference: it fits nothing, and needs no labels.
 	// Parameters that the job sets itself come first. Splits and epochs are not taken over.
 	Like string
+	// LikeExcept names what is not taken over although the job leaves it false or 0, by its flag: "undirected",
+	// "dedupe", "drop-loops", "replace", "edge-ids", "inline-features", "shuffle" or "random-seed".
+	LikeExcept []string
 	// SkipBadRows is as in [transforms.Env].
 	SkipBadRows bool
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -12,6 +13,27 @@ import (
 	"github.com/hopmill/hopmill/kernels/sample"
 	"github.com/hopmill/hopmill/transforms"
 )
+
+// forget has, for each name that [Job].LikeExcept takes, what clears that setting in a dataset's job.
+var forget = map[string]func(*Job, *transforms.SampleParams){
+	"undirected":      func(j *Job, _ *transforms.SampleParams) { j.GraphParams.Undirected = false },
+	"dedupe":          func(j *Job, _ *transforms.SampleParams) { j.GraphParams.Dedupe = false },
+	"drop-loops":      func(j *Job, _ *transforms.SampleParams) { j.GraphParams.DropLoops = false },
+	"replace":         func(_ *Job, s *transforms.SampleParams) { s.Replace = false },
+	"edge-ids":        func(_ *Job, s *transforms.SampleParams) { s.EdgeIDs = false },
+	"inline-features": func(_ *Job, s *transforms.SampleParams) { s.InlineFeatures = false },
+	"shuffle":         func(_ *Job, s *transforms.SampleParams) { s.KeepOrder = false },
+	"random-seed":     func(j *Job, s *transforms.SampleParams) { j.AnnotateParams.RandomSeed, s.RandomSeed = 0, 0 },
+}
+
+func (j Job) validateLike() error {
+	for _, name := range j.LikeExcept {
+		if forget[name] == nil {
+			return fmt.Errorf("LikeExcept has %q, not one of %q", name, slices.Sorted(maps.Keys(forget)))
+		}
+	}
+	return nil
+}
 
 // resolved returns a valid job, with what it takes over from j.Like filled in.
 func (j Job) resolved(ctx context.Context, validate func(Job) error) (Job, error) {
@@ -35,6 +57,9 @@ func (j Job) resolved(ctx context.Context, validate func(Job) error) (Job, error
 			}
 		}
 	}
+	for _, name := range j.LikeExcept {
+		forget[name](&was, cmp.Or(was.Sample, new(transforms.SampleParams)))
+	}
 	if j.Sample != nil && was.Sample != nil {
 		if was.EdgeParams.Weight == "" && was.Sample.Pick == sample.Uniform { // the default, which this job's weights may change
 			was.Sample.Pick = ""
@@ -49,7 +74,7 @@ func (j Job) resolved(ctx context.Context, validate func(Job) error) (Job, error
 	} else {
 		err = j.buildLike(was, like)
 	}
-	j.Like = ""
+	j.Like, j.LikeExcept = "", nil
 	return j, cmp.Or(err, validate(j))
 }
 

@@ -94,3 +94,8 @@ func TestLikeADatasetWithOnlyLabels(t *testing.T) {
 		testutil.Equal(t, "nodes", tableRows[labeledRow](t, run(t, j), "nodes"), tableRows[labeledRow](t, trained, "nodes"))
 	})
 }
+
+func TestLikeExceptRefusesAnUnknownName(t *testing.T) {
+	j := pipeline.Job{Edges: "edges", Like: "trained", LikeExcept: []string{"Undirected"}, Prepare: new(pipeline.Prepare), Out: "out"}
+	testutil.ErrorContains(t, j.Validate(), `LikeExcept has "Undirected", not one of ["dedupe" `)
+}

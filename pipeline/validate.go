@@ -18,7 +18,7 @@ func (j Job) ValidateForStream() error { return j.validate(j.validateStream()) }
 // validate puts what is wrong with the output among the other faults.
 func (j Job) validate(output error) error {
 	errs := []error{
-		j.validateKind(), j.validateInput(), j.validateColumns(), output,
+		j.validateKind(), j.validateInput(), j.validateColumns(), j.validateLike(), output,
 		j.validateTables(), j.refuseTypes(j.typed()), j.AnnotateParams.Validate(), j.env().Validate(),
 	}
 	if len(j.Seeds.Tables) > 0 {

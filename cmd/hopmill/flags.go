@@ -73,7 +73,16 @@ func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f.StringVar(&j.EdgeParams.SplitColumn, "edge-split-column", "", "edge table `COLUMN` that says train, valid or test; implies --links")
 	f.StringVar(&j.EdgeParams.Splits, "splits", "", "splits of the edges that hopmill split wrote (`DIR`); implies --links")
 	f.StringVar(&j.Like, "like", "", "for inference, take columns, encodings, classes and sampling flags from this dataset (`DIR`)")
-	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
+}
+
+// withOwnSwitches keeps --like from overriding a flag that is given as false or 0, which a job cannot tell from one left out.
+func withOwnSwitches(cmd *cobra.Command, j pipeline.Job) pipeline.Job {
+	for _, name := range []string{"undirected", "dedupe", "drop-loops", "replace", "edge-ids", "inline-features", "shuffle", "random-seed"} {
+		if j.Like != "" && cmd.Flags().Changed(name) {
+			j.LikeExcept = append(j.LikeExcept, name)
+		}
+	}
+	return j
 }
 
 // addOutputFlags adds the flags that say where and how a job runs.

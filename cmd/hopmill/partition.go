@@ -45,7 +45,7 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 			if pinTable != "" || pins != (pipeline.Pins{}) {
 				j.Edges, p.Pins = cmp.Or(j.Edges, pinTable), &pins
 			}
-			return do(cmd, j)
+			return do(cmd, withOwnSwitches(cmd, j))
 		},
 	}
 	f := cmd.Flags()

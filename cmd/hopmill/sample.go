@@ -29,7 +29,7 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s.KeepOrder, s.RandomSeed = !shuffle, j.AnnotateParams.RandomSeed
-			return do(cmd, j)
+			return do(cmd, withOwnSwitches(cmd, j))
 		},
 	}
 	f := cmd.Flags()
