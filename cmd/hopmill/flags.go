@@ -11,7 +11,8 @@ import (
 // addInputFlags adds the flags that say which graph a command works on.
 func addInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f := cmd.Flags()
-	f.StringVar(&j.Edges, "edges", "", "edge table in Parquet, Arrow IPC or delimited text: a file, folder or glob;\n"+
+	defer section(f, inputFlags)()
+	f.StringVar(&j.Edges, "edges", "", "edge table in Parquet, Arrow IPC or delimited text: a file, folder or glob; "+
 		"or a .graph, .mtx, .gr, .col or .egr file (`PATH`)")
 	f.StringVar(&j.Nodes, "nodes", "", "node table, for features, labels, splits and nodes without edges (`PATH`)")
 	f.StringVar(&j.Graph, "graph", "", "graph that hopmill prepare wrote, in place of --edges (`DIR`)")
@@ -29,12 +30,14 @@ func addInputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	addTypeFlags(f, j)
 	addTextFlags(f, "", "edge", &j.EdgeParams.Text)
 	addTextFlags(f, "node-", "node", &j.NodeParams.Text)
+	defer section(f, runFlags)()
 	f.Var((*byteSize)(&j.Memory), "memory", "budget of each worker, such as 2GiB (default: 3/4 of the machine or container)")
 	f.Var(positive(&j.Shards), "shards", "ranges of nodes to cut the graph into (default: by its size and --memory)")
 }
 
 // addTypeFlags adds the flags that make one edge table a typed graph.
 func addTypeFlags(f *pflag.FlagSet, j *pipeline.Job) {
+	defer section(f, typeFlags)()
 	p := &j.EdgeParams
 	f.StringVar(&p.SrcType, "src-type", "", "node type of the sources, which has ids of its own (`NAME`)")
 	f.StringVar(&p.DstType, "dst-type", "", "node type of the destinations (`NAME`)")
@@ -45,6 +48,7 @@ func addTypeFlags(f *pflag.FlagSet, j *pipeline.Job) {
 }
 
 func addTextFlags(f *pflag.FlagSet, prefix, what string, text *table.Options) {
+	defer section(f, textFlags)()
 	f.StringVar(&text.Delimiter, prefix+"delimiter", "", "of "+what+" text: a `CHAR`, tab or space (default: detected)")
 	f.StringVar(&text.Header, prefix+"header", "", "whether "+what+" text starts with column names, `yes|no` (default: detected)")
 	f.StringVar(&text.Comments, prefix+"comments", "", "whether # starts a comment in "+what+" text, `yes|no` (default: detected)")
@@ -53,14 +57,16 @@ func addTextFlags(f *pflag.FlagSet, prefix, what string, text *table.Options) {
 // addLearningFlags adds the flags for features, labels and splits.
 func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f, p := cmd.Flags(), &j.AnnotateParams
-	f.StringSliceVar(&j.NodeParams.Features, "features", nil, "node table `COLUMNS`: names, globs or ranges such as 2-10, each perhaps with\n"+
+	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
+	defer section(f, learnFlags)()
+	f.StringSliceVar(&j.NodeParams.Features, "features", nil, "node table `COLUMNS`: names, globs or ranges such as 2-10, each perhaps with "+
 		":number, :category, :categories, :vector, :pad=N or :multihot=N")
 	f.StringSliceVar(&j.EdgeParams.Features, "edge-features", nil, "edge table `COLUMNS`, likewise")
 	f.StringVar(&j.NodeParams.Label, "label", "", "node table `COLUMN` of class names, numbers or lists")
 	f.StringVar(&p.Scale, "scale", "", "scale numbers by the training split: `standard|minmax`")
 	f.StringVar(&p.Fill, "fill", "", "put the training split's mean, or a number, for missing ones (`mean|N`)")
-	f.StringVar(&p.MissingNodes, "missing-nodes", "", "for a node without a row of features: `fail|fill` (default fail)")
-	f.StringVar(&p.DuplicateNodes, "duplicate-nodes", "", "for an id with two rows: `fail|first` (default fail)")
+	f.StringVar(&p.MissingNodes, "missing-nodes", "", "what to do if a node has no row of features: `fail|fill` (default fail)")
+	f.StringVar(&p.DuplicateNodes, "duplicate-nodes", "", "what to do if an id has two rows: `fail|first` (default fail)")
 	f.Var((*seedTables)(&j.Seeds.Tables), "seeds", "table of seeds' ids; repeat it with names for splits (default: all nodes)")
 	f.StringVar(&j.Seeds.ID, "seed-id", "", "id `COLUMN` of the seed tables (default: as --id, a usual name, or the only one)")
 	f.StringVar(&j.Seeds.Time, "seed-time", "", "time `COLUMN` of the seed tables (default: as --time, or a usual name)")
@@ -89,6 +95,7 @@ func withOwnSwitches(cmd *cobra.Command, j pipeline.Job) pipeline.Job {
 func addOutputFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f := cmd.Flags()
 	f.SortFlags = false
+	defer section(f, runFlags)()
 	f.StringVar(&j.Out, "out", "", "folder of the dataset (`DIR`)")
 	f.BoolVar(&j.Overwrite, "overwrite", false, "replace a dataset that is there already")
 	f.StringVar(&j.Work, "work", "", "folder for temporary files (`DIR`; default: _work in --out)")

@@ -71,6 +71,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(jobCommands(runJob)...)
 	root.AddCommand(strict(newStatsCommand(), newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)
 	addPrintFlags(root)
+	useSections(root)
 	for _, cmd := range root.Commands() {
 		addCompletions(cmd)
 	}

@@ -51,7 +51,7 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 	f := cmd.Flags()
 	f.Var(positive(&p.Parts), "parts", "number of parts")
 	f.Float64Var(&imbalance, "imbalance", 0.03, "`SHARE` by which a part may exceed an equal one")
-	f.StringVar(&p.Method, "method", "", "minimize the cut, minimize connectivity-1, or cut ranges:\n`graph|hypergraph|block` (default: as the input)")
+	f.StringVar(&p.Method, "method", "", "minimize the cut, minimize connectivity-1, or cut ranges: `graph|hypergraph|block` (default: as the input)")
 	f.StringVar((*string)(&p.Preset), "preset", "", "trade time for a lower cut: `fast|default|quality`")
 	f.StringSliceVar(&p.Balance, "balance", nil, "`LIST` of nodes, edges, weights, train or other splits (default: weights if there are any, or nodes)")
 	f.IntVar(&halo.Hops, "halo", 0, "write each part as a graph, with the nodes that reach it within this many `HOPS`")

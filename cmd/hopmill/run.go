@@ -28,11 +28,7 @@ relative to the file.`,
 			case schema || len(args) != 1:
 				return errors.New("name one job file, or give --schema alone")
 			}
-			text, err := os.ReadFile(args[0])
-			if err != nil {
-				return failure{err}
-			}
-			j, err := jobFiles().Read(args[0], text)
+			j, err := readJobFile(args[0])
 			if j.Overwrite = j.Overwrite || overwrite; err != nil {
 				return err
 			} else if dryRun {
@@ -45,6 +41,14 @@ relative to the file.`,
 	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace a dataset that is there already")
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the JSON Schema of job files, for an editor")
 	return cmd
+}
+
+func readJobFile(path string) (pipeline.Job, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return pipeline.Job{}, failure{err}
+	}
+	return jobFiles().Read(path, text)
 }
 
 // jobFiles reads job files through the commands' own flags.

@@ -14,7 +14,7 @@ import (
 
 // addRunnerFlags adds --runner and --beam, and each of Beam's flags under its own name, left out of the help.
 func addRunnerFlags(f *pflag.FlagSet, j *pipeline.Job) {
-	f.StringVar(&j.Runner, "runner", "direct", "Beam runner, of which prism listens on all network interfaces:\n`direct|prism|flink|dataflow|universal`")
+	f.StringVar(&j.Runner, "runner", "direct", "Beam runner, of which prism listens on all network interfaces: `direct|prism|flink|dataflow|universal`")
 	f.Var(beamFlag{job: j}, "beam", "a remote runner's flag, such as endpoint or project; --NAME VALUE does the same")
 	for _, name := range runner.FlagNames() {
 		flag := f.VarPF(beamFlag{j, name}, name, "", "")

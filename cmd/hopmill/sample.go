@@ -44,16 +44,12 @@ tables "nodes" and "batches". The same input and flags always give the same batc
 	f.BoolVar(&s.Replace, "replace", false, "draw with replacement")
 	f.BoolVar(&s.EdgeIDs, "edge-ids", false, "add the id of each drawn edge")
 	f.BoolVar(&s.InlineFeatures, "inline-features", false, "copy the features into each batch")
-	addNegativeFlags(f, &s.Negatives)
-	addGroupFlags(f, &s.Groups)
 	addInputFlags(cmd, &j)
 	addLearningFlags(cmd, &j)
+	addNegativeFlags(f, &s.Negatives)
+	addGroupFlags(f, &s.Groups)
 	addOutputFlags(cmd, &j)
 	f.Lookup("out").Usage = "folder of the dataset, or - to stream the batches as Arrow IPC (`DIR`)"
-	f.StringVar(&s.Share.Split, "split", "", "in a stream: only the split of this `NAME`")
-	f.IntVar(&s.Share.Rank, "rank", 0, "in a stream: only the share of this trainer, counted from 0 (`N`)")
-	f.Var(positive(&s.Share.Ranks), "ranks", "in a stream: the number of trainers (default 1)")
-	f.IntVar(&s.Share.StartEpoch, "start-epoch", 0, "in a stream: resume at this epoch (`N`)")
-	f.Int64Var(&s.Share.StartBatch, "start-batch", 0, "in a stream: and at this batch, counted over all trainers (`N`)")
+	addStreamFlags(f, &s.Share)
 	return cmd
 }

@@ -11,7 +11,8 @@ import (
 
 // addNegativeFlags adds the flags for the negatives of link batches.
 func addNegativeFlags(f *pflag.FlagSet, p *transforms.NegativeParams) {
-	f.Func("negatives", "with links: `N` negatives to draw for each (default 1)", func(text string) error {
+	defer section(f, negativeFlags)()
+	f.Func("negatives", "negatives to draw for each link (`N`; default 1)", func(text string) error {
 		n, err := strconv.Atoi(text)
 		if p.Count = &n; err != nil {
 			return errors.New("it must be a whole number (--negative-pairs takes a table)")
@@ -29,10 +30,20 @@ func addNegativeFlags(f *pflag.FlagSet, p *transforms.NegativeParams) {
 }
 
 func addGroupFlags(f *pflag.FlagSet, p *transforms.GroupParams) {
+	defer section(f, groupFlags)()
 	f.StringVar(&p.Partition, "partition", "", "take each batch's seeds from one part: of hopmill partition, or a table of id and part (`PATH`)")
 	f.Var(positive(&p.PartsPerBatch), "parts-per-batch", "make each batch the subgraph that this many parts induce, as in Cluster-GCN")
 	f.StringVar(&p.Coloring, "coloring", "", "keep adjacent seeds in different batches: by hopmill color, or a table of id and color (`PATH`)")
 	f.StringVar(&p.ID, "group-id", "", "id `COLUMN` of such a table (default: a usual name, or 1)")
 	f.StringVar(&p.Column, "group-column", "", "its `COLUMN` of parts or colors (default: a usual name, or 2)")
 	addTextFlags(f, "group-", "group", &p.Text)
+}
+
+func addStreamFlags(f *pflag.FlagSet, s *transforms.Share) {
+	defer section(f, streamFlags)()
+	f.StringVar(&s.Split, "split", "", "in a stream: only the split of this `NAME`")
+	f.IntVar(&s.Rank, "rank", 0, "in a stream: only the share of this trainer, counted from 0 (`N`)")
+	f.Var(positive(&s.Ranks), "ranks", "in a stream: the number of trainers (default 1)")
+	f.IntVar(&s.StartEpoch, "start-epoch", 0, "in a stream: resume at this epoch (`N`)")
+	f.Int64Var(&s.StartBatch, "start-batch", 0, "in a stream: and at this batch, counted over all trainers (`N`)")
 }

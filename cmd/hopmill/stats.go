@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,16 +40,11 @@ and components, and warns of the usual traps. It takes the flags of sample, and 
 	f := cmd.Flags()
 	f.SortFlags = false
 	leftOut := append(strings.Fields("out overwrite runner beam epochs split rank ranks start-epoch start-batch"), runner.FlagNames()...)
-	var taken []*pflag.Flag
 	sample.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !slices.Contains(leftOut, flag.Name) {
-			taken = append(taken, flag)
+			f.AddFlag(flag)
 		}
 	})
-	input := slices.Index(taken, sample.Flags().Lookup("edges")) // which comes first here
-	for _, flag := range slices.Concat(taken[input:], taken[:input]) {
-		f.AddFlag(flag)
-	}
 	f.Lookup("work").Usage = "folder for temporary files (`DIR`; default: the system's)"
 	f.StringVar(&jobFile, "job", "", "job `FILE` that samples or prepares, in place of all these flags")
 	return cmd
@@ -77,11 +71,7 @@ func statsOfFile(cmd *cobra.Command, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return failure{err}
-	}
-	j, err := jobFiles().Read(path, text)
+	j, err := readJobFile(path)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ the ids, and 48 bytes for each edge of the graph.`,
 			return outputOf(cmd).result(text, verifyResult{d.Dir, append([]string{}, paths...), d.Manifest})
 		},
 	}
-	cmd.Flags().Var(&edges, "edges", "also check that every edge is in this table, read as the job read it;\n"+
+	cmd.Flags().Var(&edges, "edges", "also check that every edge is in this table, read as the job read it; "+
 		"repeat it with names for the tables of a typed graph")
 	return cmd
 }
