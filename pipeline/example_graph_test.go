@@ -9,14 +9,6 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-func readAll[T any](t *testing.T, d *dataset.Dataset, table string) (all []T) {
-	for row, err := range dataset.Rows[T](t.Context(), d, table) {
-		testutil.NoError(t, err)
-		all = append(all, row)
-	}
-	return all
-}
-
 func TestTheExampleGraphIsWhatGenerateWrites(t *testing.T) {
 	type edge struct {
 		Src    int64   `parquet:"src"`
@@ -30,6 +22,6 @@ func TestTheExampleGraphIsWhatGenerateWrites(t *testing.T) {
 	kept, err := dataset.Open(t.Context(), "../examples/community")
 	testutil.NoError(t, err)
 	made := run(t, pipeline.Job{Generate: &transforms.GenerateParams{Model: "community"}, Out: t.TempDir()})
-	testutil.Equal(t, "edges", readAll[edge](t, kept, "edges"), readAll[edge](t, made, "edges"))
-	testutil.Equal(t, "nodes", readAll[node](t, kept, "nodes"), readAll[node](t, made, "nodes"))
+	testutil.Equal(t, "edges", tableRows[edge](t, kept, "edges"), tableRows[edge](t, made, "edges"))
+	testutil.Equal(t, "nodes", tableRows[node](t, kept, "nodes"), tableRows[node](t, made, "nodes"))
 }

@@ -32,6 +32,20 @@ func printTable[Row any](j pipeline.Job, edges, table string) {
 	}
 }
 
+// Each batch has two seeds, in their order, and all their in-neighbors.
+func ExampleRun() {
+	type batch struct {
+		Nodes []int64 `parquet:"sample_index,list"`
+		Src   []int32 `parquet:"edge_src,list"`
+		Dst   []int32 `parquet:"edge_dst,list"`
+	}
+	sample := &transforms.SampleParams{Fanout: []int{-1}, BatchSize: 2, KeepOrder: true}
+	printTable[batch](pipeline.Job{Sample: sample}, "src,dst\n3,0\n0,1\n2,1\n1,2\n", "batches")
+	// Output:
+	// {Nodes:[0 1 3 2] Src:[2 0 3] Dst:[0 1 1]}
+	// {Nodes:[2 3 1] Src:[2] Dst:[0]}
+}
+
 type link struct {
 	Src    string `parquet:"src"`
 	Dst    string `parquet:"dst"`

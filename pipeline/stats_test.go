@@ -68,7 +68,7 @@ func TestStatsDrawTheBatchesThatSampleWould(t *testing.T) {
 		j.Edges, j.Out = filepath.Join(dir, "edges.csv"), filepath.Join(dir, name)
 		d, hops, n := run(t, j), len(j.Sample.Fanout), float64(len(c.drawn))
 		want := transforms.BatchStats{Drawn: int64(n), PerEpoch: d.Splits[0].Batches, NodesPerHop: make([]float64, hops+1), EdgesPerHop: make([]float64, hops)}
-		batches := readAll[dataset.Batch](t, d, "batches")
+		batches := tableRows[dataset.Batch](t, d, "batches")
 		for _, number := range c.drawn {
 			b := batches[number]
 			bytes := 8*(len(b.SampleIndex)+len(b.EdgeSrc)+len(b.EdgeID)) + 4*(2*hops+1) + 12*len(b.PairSrc) + 8*len(b.PairEdgeID)
