@@ -85,7 +85,7 @@ func (p EdgeParams) Validate() error {
 	return errors.Join(errs...)
 }
 
-// ReadEdges reads an edge table from a file, folder or glob, in Parquet or
+// ReadEdges reads an edge table from a file, folder or glob, in Parquet, Arrow IPC or
 // delimited text. A bad row fails the pipeline, with its file and row, unless [Env].SkipBadRows is set.
 //
 // It also reads one graph file, which it knows by its extension: see package
