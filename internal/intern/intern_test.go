@@ -54,12 +54,33 @@ func property[K comparable](newTable func() intern.Table[K], keys *rapid.Generat
 	}
 }
 
-func ints[K intern.Key]() intern.Table[K] { return new(intern.Ints[K]) }
+func ints[K intern.Key]() intern.Table[K]  { return new(intern.Ints[K]) }
+func plain[K intern.Key]() intern.Table[K] { return new(intern.Plain[K]) }
+
+// Small tables that are nearly full overflow often, also from the last bucket to the first.
+func TestKeysBeyondTheirHomeBucket(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, newTable := range []func() intern.Table[int32]{ints[int32], plain[int32]} {
+		for range 200 {
+			table, m, keys := newTable(), model[int32]{}, []int32{0, -1}
+			for range 24 {
+				keys = append(keys, int32(random.Uint32()))
+			}
+			random.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+			for _, k := range append(keys, keys...) {
+				m.add(t, table, []int32{k})
+			}
+			testutil.Equal(t, "slots in use", []int{table.(interface{ Entered() int }).Entered()}, []int{len(keys)})
+		}
+	}
+}
 
 func TestMatchesAMap(t *testing.T) {
 	t.Run("int32", property(ints[int32], testutil.IDs[int32]()))
 	t.Run("int64", property(ints[int64], testutil.IDs[int64]()))
 	t.Run("uint64", property(ints[uint64], testutil.IDs[uint64]()))
+	t.Run("int32 without assembly", property(plain[int32], testutil.IDs[int32]()))
+	t.Run("uint64 without assembly", property(plain[uint64], testutil.IDs[uint64]()))
 	t.Run("string", property(func() intern.Table[string] { return new(intern.Strings) }, rapid.StringN(0, 2, -1)))
 }
 
