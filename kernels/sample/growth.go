@@ -22,7 +22,7 @@ type growth struct {
 	has      has
 
 	positions positions // one of these two
-	ranked    rankedPositions
+	direct    directPositions
 	hashed    hashedPositions
 
 	neighbors                []int64 // of the hop under way
@@ -46,13 +46,13 @@ func (g *growth) frontier() frontier {
 	return frontier{nodes: g.positions.nodes()}
 }
 
-// reset forgets the last batch. dense says that the next has about an edge for each 32 nodes of the graph.
+// reset forgets the last batch. dense says that the next is large beside the graph.
 func (g *growth) reset(seeds int, dense bool) {
-	g.ranked.numNodes, g.hashed.numNodes, g.positions = g.numNodes, g.numNodes, &g.hashed
+	g.direct.numNodes, g.hashed.numNodes, g.positions = g.numNodes, g.numNodes, &g.hashed
 	if g.seedBits = bits.Len(uint(seeds)); g.has.times {
 		g.hashed.numNodes = math.MaxInt64
 	} else if dense {
-		g.positions = &g.ranked
+		g.positions = &g.direct
 	}
 	g.positions.reset()
 	g.timed = frontier{g.timed.nodes[:0], g.timed.before[:0], g.timed.seeds[:0]}

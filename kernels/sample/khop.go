@@ -3,6 +3,7 @@ package sample
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -119,7 +120,7 @@ func (s *Sampler) sample(seeds Seeds, key Key) error {
 		return err
 	}
 	// Both kinds of positions number alike, so the choice may follow the size of the last batch.
-	if bad, err := s.start(seeds, int64(len(s.dst)) >= cellsFor(s.numNodes)*int64(len(s.rules))/2); err != nil {
+	if bad, err := s.start(seeds, s.numNodes <= min(nodesPerEdge*int64(len(s.dst)), math.MaxInt32)); err != nil {
 		return s.explain(bad, err)
 	}
 	for hop, r := range s.rules {

@@ -1,10 +1,11 @@
 package sample
 
 import (
-	"math/bits"
+	"math"
 
 	"github.com/hopmill/hopmill/internal/intern"
 	"github.com/hopmill/hopmill/internal/mem"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 // positions numbers the nodes of a batch as they are first seen.
@@ -16,83 +17,66 @@ type positions interface {
 	reset()
 }
 
-// rankedPositions keeps a bit for each node of the graph, and finds a node's
-// position through its rank among the set bits. That takes 2 bits a node of the
-// graph and 4 bytes a node of the batch, which stay in a core's own cache where
-// a slot for each node, or a hash table, would not. Each call scans all the
-// bits, so it pays where a batch has at least about an edge for each cell.
-type rankedPositions struct {
+// nodesPerEdge is how many nodes the graph may have for each edge of a batch, for [directPositions] to pay.
+const nodesPerEdge = 8
+
+// directPositions has a slot for each node of the graph. A slot holds the node's position plus
+// base, and raising base empties all slots at once.
+type directPositions struct {
 	numNodes int64
-	cells    []cell
+	slots    []uint32
+	base     uint32
 	seen     []int64
-	byRank   []int32
-}
-
-// cell covers 32 nodes.
-type cell struct {
-	present uint32
-	before  uint32 // the bits set in earlier cells
-}
-
-func cellsFor(numNodes int64) int64 { return numNodes/32 + 1 }
-
-func rankOf(cells []cell, node int64) int {
-	c := cells[uint64(node)/32]
-	return int(c.before) + bits.OnesCount32(c.present&(1<<(uint64(node)%32)-1))
 }
 
 // add works in passes without a branch on whether a node is new, which is unpredictable.
-func (p *rankedPositions) add(out []int32, nodes []int64) int {
-	cells, out := p.cells, out[:len(nodes)]
-	for i, node := range nodes {
-		if uint64(node) >= uint64(p.numNodes) {
-			return i
+func (p *directPositions) add(out []int32, nodes []int64) int {
+	const run = 128
+	for lo := 0; lo < len(nodes); lo += run {
+		hi, known := min(lo+run, len(nodes)), len(p.seen)
+		prefetch.Keep(prefetch.Of(p.slots, 0), nodes[hi:min(hi+run, len(nodes))])
+		if bad := fillSlots(out[lo:hi], nodes[lo:hi], p.slots, p.base, uint32(known)); bad >= 0 {
+			return lo + bad
 		}
-		c, bit := &cells[uint64(node)/32], uint64(node)%32
-		out[i] = int32(^c.present >> bit & 1)
-		c.present |= 1 << bit
-	}
-	n := len(p.seen)
-	seen := mem.Resize(p.seen, n+len(nodes))
-	for i, node := range nodes {
-		seen[n] = node
-		n += int(out[i])
-	}
-	p.seen = seen[:n]
-	byRank := p.rank()
-	for i, node := range nodes {
-		out[i] = byRank[rankOf(cells, node)]
+		p.seen = keepNew(mem.Resize(p.seen, known+run), known, out[lo:hi], nodes[lo:hi])
 	}
 	return -1
 }
 
-func (p *rankedPositions) rank() []int32 {
-	cells, count := p.cells, 0
-	for i := range cells {
-		cells[i].before = uint32(count)
-		count += bits.OnesCount32(cells[i].present)
-	}
-	p.byRank = mem.Resize(p.byRank[:0], count)
-	byRank := p.byRank
-	// Loads wait for the addresses of earlier stores on some machines, so the two are kept apart.
-	var ranks [512]int32
-	for lo := 0; lo < count; lo += len(ranks) {
-		some := p.seen[lo:min(count, lo+len(ranks))]
-		for i, node := range some {
-			ranks[i%len(ranks)] = int32(rankOf(cells, node))
+//go:noinline
+func fillSlots(out []int32, nodes []int64, slots []uint32, base, known uint32) (bad int) {
+	out = out[:len(nodes)]
+	for i, node := range nodes {
+		if uint64(node) >= uint64(len(slots)) {
+			return i
 		}
-		for i, rank := range ranks[:len(some)] {
-			byRank[rank] = int32(lo + i)
-		}
+		position := min(slots[node]-base, known)
+		slots[node], out[i], known = position+base, int32(position), max(known, position+1)
 	}
-	return byRank
+	return -1
 }
 
-func (p *rankedPositions) nodes() []int64 { return p.seen }
+// keepNew appends to the known nodes of seen those that have later positions. It is a loop of
+// its own because processors may hold back a load until all earlier stores have addresses.
+//
+//go:noinline
+func keepNew(seen []int64, known int, positions []int32, nodes []int64) []int64 {
+	positions = positions[:len(nodes)]
+	for i, node := range nodes {
+		seen[known] = node
+		known = max(known, int(positions[i])+1)
+	}
+	return seen[:known]
+}
 
-func (p *rankedPositions) reset() {
-	p.cells, p.seen = mem.Resize(p.cells[:0], int(cellsFor(p.numNodes))), p.seen[:0]
-	clear(p.cells)
+func (p *directPositions) nodes() []int64 { return p.seen }
+
+func (p *directPositions) reset() {
+	step := uint32(p.numNodes)
+	if p.seen, p.base = p.seen[:0], p.base+step; p.slots == nil || p.base > math.MaxUint32-step {
+		p.slots, p.base = mem.Resize(p.slots, int(step)), 1
+		clear(p.slots)
+	}
 }
 
 type hashedPositions struct {
