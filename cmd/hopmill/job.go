@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,11 +54,4 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	out.warn(d.Warnings...)
 	seconds := time.Since(start).Round(time.Millisecond).Seconds()
 	return out.result(fmt.Sprintf("%sdone in %.2f s\n", summary(d), seconds), jobResult{d.Dir, seconds, d.Manifest})
-}
-
-// limitHeap has the collector keep to a job's budget, if it has one.
-func limitHeap(memory int64) {
-	if memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(memory, 512<<20)) // a limit below what tasks need would only burn time
-	}
 }

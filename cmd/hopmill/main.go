@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,10 +18,7 @@ import (
 func main() {
 	// Beam logs through slog, and nothing that it says there is for a user.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	// The heap is large arrays without pointers, so collecting often costs little and keeps it small.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	paceCollector()
 	pipeline.ServeWorker()
 	os.Exit(run())
 }
