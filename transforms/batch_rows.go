@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -21,6 +22,7 @@ type batchColumn interface {
 	// add appends a batch's list. The first reserves room for the expected number like it.
 	add(b *dataset.Batch, expected int)
 	appendTo(columns.Set) columns.Set
+	reset()
 	// read sets a batch's list to that of a row.
 	read(b *dataset.Batch, from columns.Set, row int)
 }
@@ -101,7 +103,26 @@ type batchRows struct {
 	negatives, missing     int64
 }
 
-func newBatchRows(r run) *batchRows { return &batchRows{run: r, fields: r.batchColumns()} }
+// writtenRows holds the batchRows of a bundle whose files are written, so that later runs fill their memory.
+type writtenRows struct{ sync.Pool }
+
+func writtenRowsOf(t *flow.Task) *writtenRows {
+	written, _ := flow.Shared(t, func() (*writtenRows, error) { return new(writtenRows), nil })
+	return written
+}
+
+func newBatchRows(t *flow.Task, r run) *batchRows {
+	old, ok := writtenRowsOf(t).Get().(*batchRows)
+	if !ok {
+		return &batchRows{run: r, fields: r.batchColumns()}
+	}
+	for _, f := range old.fields {
+		f.reset()
+	}
+	old.features.reset()
+	old.edgeFeatures.reset()
+	return &batchRows{run: r, fields: old.fields, features: old.features, edgeFeatures: old.edgeFeatures}
+}
 
 // add copies a batch, and gives it its node types and inline features.
 func (r *batchRows) add(b dataset.Batch, from inlineFeatures) error {
@@ -162,6 +183,7 @@ func (r *batchRows) finish(t *flow.Task, to sink) error {
 		t.Pass(flow.Block{Kind: kindRows, Key: t.Block().Key, Meta: flow.JSON(r.run), Columns: r.columns()})
 		return nil
 	}
+	defer writtenRowsOf(t).Put(r)
 	place := &dataset.BatchRange{Split: r.run.Split.Name, Epoch: r.run.Epoch, First: r.run.First}
 	// Compression would take longer than sampling, and trainers read a row group at a time.
 	return stagedFile{Table: tableBatches, File: dataset.File{Batches: place}}.writeRecord(t, r.columns().Record(), pqwrite.Options{RowGroupBytes: 2 << 20})
@@ -191,13 +213,15 @@ type lists[T arr.Number] struct {
 
 // next adds a list of n values, to be filled in. The first reserves room for the expected number of lists like it.
 func (l *lists[T]) next(n, expected int) []T {
-	if l.ends == nil {
+	if l.values == nil {
 		l.values = mem.Make[T](n + n*(expected-1)*9/8)[:0]
 	}
 	l.values = mem.Resize(l.values, len(l.values)+n)
 	l.ends = append(l.ends, int32(len(l.values)))
 	return l.values[len(l.values)-n:]
 }
+
+func (l *lists[T]) reset() { l.ends, l.values = l.ends[:0], l.values[:0] }
 
 func (l *lists[T]) array() arrow.Array {
 	return arr.List(append([]int32{0}, l.ends...), arr.Of(l.values))

@@ -63,7 +63,7 @@ func (advanceRun) LoadsItself() []flow.Kind { return []flow.Kind{kindDraws} }
 
 func (a advanceRun) Run(t *flow.Task) error {
 	r := flow.MetaOf[run](slices.Concat(t.Input(kindExchangedRun), t.Input(kindGrowing))[0])
-	last, rows, next := a.Hop == r.rounds(), newBatchRows(r), r.extended
+	last, rows, next := a.Hop == r.rounds(), newBatchRows(t, r), r.extended
 	if a.Hop == 0 {
 		next = r.started
 	} else if err := a.loadDraws(t, r); err != nil {

@@ -55,7 +55,7 @@ func (s sampleRun) sample(t *flow.Task, r run, g *sample.Graph, sampler *sample.
 	if err != nil {
 		return err
 	}
-	rows := newBatchRows(r)
+	rows := newBatchRows(t, r)
 	for i, p := range picks {
 		if err := t.Context().Err(); err != nil {
 			return err
