@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/mem"
@@ -91,56 +88,6 @@ func rebased[T arr.Int](columns []T, base int64) []int32 {
 		}
 	})
 	return out
-}
-
-// survey sets the degrees, and reports whether all columns exist and each entry is there as often as its mirror.
-//
-// The second is Freivalds' test, which needs no transpose: x·Ay equals y·Ax for
-// random x and y. They are hashes under a fresh key, so no input is more likely to pass by chance than another.
-func (p pattern) survey() (inRange, balanced bool) {
-	const chunkLen = 1 << 10
-	var (
-		imbalance atomic.Uint64
-		outside   atomic.Bool
-	)
-	key := rand.Uint64()
-	par.Do(par.Chunks(len(p.degree), chunkLen), func(c int) {
-		sum := uint64(0)
-		for v, hi := par.Chunk(len(p.degree), chunkLen, c); v < hi; v++ {
-			row := p.row(v)
-			x, y, loops, ok := sumRow(row, int32(v), uint32(len(p.degree)), key)
-			if !ok {
-				outside.Store(true)
-			}
-			ownX, ownY := hashes(int32(v), key)
-			sum += ownX*y - ownY*x
-			p.degree[v] = int32(len(row) - loops)
-		}
-		imbalance.Add(sum)
-	})
-	return !outside.Load(), imbalance.Load() == 0
-}
-
-//go:noinline
-func sumRow(row []int32, v int32, n uint32, key uint64) (x, y uint64, loops int, inRange bool) {
-	for _, u := range row {
-		if uint32(u) >= n {
-			return 0, 0, 0, false
-		}
-		if u == v {
-			loops++
-		}
-		a, b := hashes(u, key)
-		x, y = x+a, y+b
-	}
-	return x, y, loops, true
-}
-
-// hashes folds the 128-bit product of a node's state with a masked copy, as wyrand does.
-func hashes(v int32, key uint64) (x, y uint64) {
-	state := key + uint64(uint32(v))*0xa0761d6478bd642f
-	hi, lo := bits.Mul64(state, state^0xe7037ed1a0b428db)
-	return hi ^ lo, hi
 }
 
 func (p pattern) firstOutside(given []int64) error {
