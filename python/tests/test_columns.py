@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import hopmill
-from support import NODES, edit_manifest, run, write
+from support import EDGES, NODES, edit_manifest, run, write
 
 
 def sample(folder, edges, *flags):
@@ -162,15 +162,22 @@ def test_prepared_weights_and_wide_edge_ids(tmp_path):
         graph.csc("int32")
 
 
-def test_a_damaged_copy_is_not_cached(stored, cache, tmp_path):
-    copy = shutil.copytree(stored, tmp_path / "copy")
-    part = copy / "nodes/part-00000.parquet"
+@pytest.mark.parametrize(
+    ("file", "read", "rows"),
+    [
+        ("nodes/part-00000.parquet", lambda graph: graph.features, NODES),
+        ("graph/part-00000.arrows", lambda graph: graph.csc().row, EDGES),
+    ],
+)
+def test_a_damaged_copy_is_not_cached(tables, file, read, rows, cache, tmp_path):
+    copy = shutil.copytree(tables.prepare(), tmp_path / "copy")
+    part = copy / file
     data = bytearray(part.read_bytes())
     data[len(data) // 2] ^= 1
     part.write_bytes(data)
     with pytest.raises(hopmill.Error, match="fails its checksum"):
-        _ = hopmill.open(copy).features
-    assert len(hopmill.open(stored).features) == NODES
+        read(hopmill.open(copy))
+    assert len(read(hopmill.open(tables.prepare()))) == rows
 
 
 @pytest.mark.parametrize("index", [-1, NODES, 1.7])

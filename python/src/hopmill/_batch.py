@@ -22,7 +22,7 @@ class Norm(NamedTuple):
     """For each position: the weight of the node's own value."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Batch(Mapping[str, Any]):
     """One row of the table `batches`, with its features. Arrays may be read-only views of what was read.
 

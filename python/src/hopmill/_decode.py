@@ -10,7 +10,7 @@ from ._batch import Batch
 from ._columns import Columns
 from ._kinds import Edges, Nodes, grouped
 
-_LISTS = {
+LISTS = {
     *("sample_index", "edge_src", "edge_dst", "nodes_per_hop", "edges_per_hop", "edge_id", "features", "edge_features"),
     *("node_type", "edge_type", "seed_time", "edge_time", "node_seed"),
     *("pair_src", "pair_dst", "pair_label", "pair_edge_id", "pair_type"),
@@ -30,7 +30,7 @@ def rows_of(record: Any) -> list[Row]:
     """Returns the rows of an Arrow record of batches, whose lists are views of it."""
     places = (record[name].to_pylist() for name in ("split", "epoch", "batch"))
     rows = [Row(split, epoch, batch, {}) for split, epoch, batch in zip(*places, strict=True)]
-    for name in _LISTS.intersection(record.schema.names):
+    for name in LISTS.intersection(record.schema.names):
         values, offsets = record[name].values.to_numpy(), record[name].offsets.to_numpy().tolist()
         for row, (start, end) in zip(rows, itertools.pairwise(offsets), strict=True):
             row.lists[name] = values[start:end]

@@ -10,3 +10,10 @@ def check_at_least(least: int, **arguments: int) -> None:
     for name, value in arguments.items():
         if value < least:
             raise ValueError(f"{name} is {value}, but must be at least {least}")
+
+
+def check_not_strings(**sequences: object) -> None:
+    """Refuses a string in place of a sequence, which would be read a character at a time."""
+    for name, value in sequences.items():
+        if isinstance(value, str | bytes):
+            raise TypeError(f"{name} is the one string {value!r}, but must be a sequence, such as a list")

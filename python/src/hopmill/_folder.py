@@ -121,10 +121,15 @@ class Table:
         contents = [(f["rows"], f["bytes"], f["crc32"]) for f in self.files]
         self.digest = hashlib.sha256(json.dumps(contents).encode()).hexdigest()[:32]
 
+    def checked_files(self) -> Iterator[Json]:
+        """Yields each file once it has passed its checksum, under which its values may then be cached."""
+        for entry in self.files:
+            self.folder.check(entry)
+            yield entry
+
     def column(self, name: str) -> Iterator[Any]:
         """Yields a column row group by row group, after an empty array that gives its type."""
-        for entry in self.files:
-            self.folder.check(entry)  # what is read here is cached under the checksums
+        for entry in self.checked_files():
             with self.folder.parquet(entry) as parquet:
                 if entry is self.files[0]:
                     yield pa.array([], parquet.schema_arrow.field(name).type)

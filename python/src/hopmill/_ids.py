@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from ._arrays import Array, Arrays
 from ._cache import cached
+from ._errors import check_not_strings
 from ._folder import Table
 
 
@@ -32,8 +33,7 @@ def ids_of(nodes: Table, indexes: Array) -> Array:
 
 def index_of(nodes: Table, ids: Iterable[Any], runs: Sequence[int]) -> Array:
     """Returns the index of each id by binary search, and raises KeyError for one that is not a node's."""
-    if isinstance(ids, str):
-        raise TypeError(f"ids is the one string {ids!r}, but must be a sequence of ids")
+    check_not_strings(ids=ids)
     stored = _stored(nodes)
     if "ids" in stored:
         return find(stored["ids"], _integers(ids, stored["ids"].dtype), runs)

@@ -1,7 +1,7 @@
 """The lists of a large batch, read as they lie in its file.
 
-pyarrow decodes two levels for each value of a list, which takes several times as long as copying the values. A batch
-of over 1 MiB has a row group to itself, in which each list is one uncompressed page:
+pyarrow decodes two levels for each value of a list, which takes several times as long as copying the values. Two
+batches of over 1 MiB never share a row group, and where a batch is alone in one, each list is one uncompressed page:
 
     | header | length | repetition levels | length | one run of definition levels | PLAIN values |
 """
@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ._arrays import Array, Arrays
+from ._decode import LISTS
 
 _TYPES: dict[str, np.dtype[Any]] = {"INT32": np.dtype("<i4"), "INT64": np.dtype("<i8"), "FLOAT": np.dtype("<f4")}
 _ALIGNMENT = 64
@@ -23,8 +24,7 @@ def plain_lists(file: Any, group: Any) -> Arrays | None:
         return None
     lists = {}
     for chunk in map(group.column, range(group.num_columns)):
-        name, nested, _ = chunk.path_in_schema.partition(".")
-        if nested:
+        if (name := chunk.path_in_schema.partition(".")[0]) in LISTS:
             if (values := _values(file, chunk)) is None:
                 return None
             lists[name] = values

@@ -18,7 +18,7 @@ from . import _dataset
 from ._batch import Batch
 from ._columns import Columns
 from ._decode import batch_of, rows_of
-from ._errors import Error, check_at_least
+from ._errors import Error, check_at_least, check_not_strings
 from ._folder import check_version
 from ._prefetch import ahead
 from ._shares import check_share
@@ -55,8 +55,7 @@ def stream(
     """
     check_share(rank, ranks, start_batch)
     check_at_least(0, start_epoch=start_epoch, prefetch=prefetch)
-    if isinstance(flags, str):
-        raise TypeError(f"flags is the one string {flags!r}, but must be a sequence of them")
+    check_not_strings(fanout=fanout, flags=flags)
     dataset = _dataset.open(graph)
     dataset._prepared("graph")
     own_seeds = any(flag.startswith("--seeds") for flag in flags)
