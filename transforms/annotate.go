@@ -254,13 +254,16 @@ func (f fitEncoding) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	if f.Edges {
-		encoding{EdgeFeatures: fitted, Scope: f.Scope}.emit(t)
-		return nil
-	}
 	label, err := features.FitLabel(schema, sums[len(schema.Features)])
 	if err != nil {
 		return err
+	}
+	if warnings := features.Lookalikes(fitted, label); warnings != nil && !schema.Fitted && schema.FittedLabel == nil {
+		fact{Warnings: warnings}.emit(t)
+	}
+	if f.Edges {
+		encoding{EdgeFeatures: fitted, Scope: f.Scope}.emit(t)
+		return nil
 	}
 	encoding{NodeFeatures: fitted, Label: label, Scope: f.Scope}.emit(t)
 	if f.Records {

@@ -1,0 +1,44 @@
+package features
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/hopmill/hopmill/io/dataset"
+)
+
+// Lookalikes returns a warning for each column with categories or classes that
+// are probably one name, typed in two ways. Either argument may be nil.
+func Lookalikes(f *dataset.Features, l *dataset.Label) (warnings []string) {
+	check := func(column, what string, names []string) {
+		if a, b, ok := alike(names); ok {
+			warnings = append(warnings, fmt.Sprintf("column %q has the %s %+q and %+q, which differ only in letter case, spaces or Unicode form, "+
+				"and are kept apart (spell them alike if they are one)", column, what, a, b))
+		}
+	}
+	if f != nil {
+		for _, c := range f.Columns {
+			check(c.Name, "categories", c.Categories)
+		}
+	}
+	if l != nil {
+		check(l.Column, "classes", l.Classes)
+	}
+	return warnings
+}
+
+// alike returns the first two names that read the same.
+func alike(names []string) (a, b string, ok bool) {
+	seen, fold := make(map[string]string, len(names)), cases.Fold()
+	for _, name := range names {
+		plain := strings.Join(strings.Fields(fold.String(norm.NFKC.String(name))), " ")
+		if earlier, ok := seen[plain]; ok {
+			return earlier, name, true
+		}
+		seen[plain] = name
+	}
+	return "", "", false
+}
