@@ -49,7 +49,7 @@ func addTypeFlags(f *pflag.FlagSet, j *pipeline.Job) {
 
 func addTextFlags(f *pflag.FlagSet, prefix, what string, text *table.Options) {
 	defer section(f, textFlags)()
-	f.StringVar(&text.Delimiter, prefix+"delimiter", "", "of "+what+" text: a `CHAR`, tab or space (default: detected)")
+	f.StringVar(&text.Delimiter, prefix+"delimiter", "", "what separates the cells of "+what+" text: one character, tab or space (`CHAR`; default: detected)")
 	f.StringVar(&text.Header, prefix+"header", "", "whether "+what+" text starts with column names, `yes|no` (default: detected)")
 	f.StringVar(&text.Comments, prefix+"comments", "", "whether # starts a comment in "+what+" text, `yes|no` (default: detected)")
 }
@@ -57,7 +57,7 @@ func addTextFlags(f *pflag.FlagSet, prefix, what string, text *table.Options) {
 // addLearningFlags adds the flags for features, labels and splits.
 func addLearningFlags(cmd *cobra.Command, j *pipeline.Job) {
 	f, p := cmd.Flags(), &j.AnnotateParams
-	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides every split by ratio, shuffle and draw")
+	f.Int64Var(&p.RandomSeed, "random-seed", 0, "number that decides every split by ratio, shuffle and draw (`N`)")
 	defer section(f, learnFlags)()
 	f.StringSliceVar(&j.NodeParams.Features, "features", nil, "node table `COLUMNS`: names, globs or ranges such as 2-10, each perhaps with "+
 		":number, :category, :categories, :vector, :pad=N or :multihot=N")

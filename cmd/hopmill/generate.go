@@ -42,7 +42,7 @@ func newGenerateCommand(do doJob) *cobra.Command {
 	f.Var(positive(&p.Nodes), "nodes", "community: nodes (default 1000)")
 	f.Var(positive(&p.Classes), "classes", "community: classes (default 4)")
 	f.Var(positive(&p.Features), "features", "community: features of a node (default 16)")
-	f.Int64Var(&p.RandomSeed, "random-seed", 0, "`N` that decides the graph")
+	f.Int64Var(&p.RandomSeed, "random-seed", 0, "number that decides the graph (`N`)")
 	addOutputFlags(cmd, &j)
 	return cmd
 }

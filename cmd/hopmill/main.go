@@ -63,6 +63,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate(versionLine)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
 	root.AddCommand(strict(newStatsCommand(), newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)

@@ -63,7 +63,7 @@ own, which a trainer opens and hopmill sample takes as --graph.`,
 	f.StringVar(&pins.Net, "net", "", "`COLUMN` of a pin's net (default: a usual name, or 1)")
 	f.StringVar(&pins.Vertex, "vertex", "", "`COLUMN` of a pin's vertex (default: a usual name, or 2)")
 	addLearningFlags(cmd, &j)
-	f.Lookup("random-seed").Usage = "`N` that decides the partition, and every split by ratio"
+	f.Lookup("random-seed").Usage = "number that decides the partition, and every split by ratio (`N`)"
 	hideFlags(cmd, "src-type", "dst-type", "node-type", "seed-type", "relation", "relation-column", "reverse")
 	addOutputFlags(cmd, &j)
 	return cmd

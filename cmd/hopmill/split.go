@@ -28,7 +28,7 @@ It writes the table "splits", which hopmill sample takes as --splits.`,
 	f := cmd.Flags()
 	f.Float64SliceVar(&j.Split.Ratios, "ratios", nil, "`SHARES` of train, valid and test (default 0.8,0.1,0.1)")
 	f.BoolVar(&j.Split.KeepConnected, "keep-connected", false, "keep a spanning forest in train, so that no component is cut apart")
-	f.Int64Var(&j.Split.RandomSeed, "random-seed", 0, "`N` that decides a split at random")
+	f.Int64Var(&j.Split.RandomSeed, "random-seed", 0, "number that decides a split at random (`N`)")
 	addInputFlags(cmd, &j)
 	// Those that shape a graph change no split. They are taken, so that one set of flags serves this and sample.
 	hideFlags(cmd, "nodes", "graph", "id", "node-type", "node-delimiter", "node-header", "node-comments",
