@@ -121,3 +121,40 @@ func TestStoredLinksOpenAndTheirGraphGivesThemAgain(t *testing.T) {
 	again := run(t, pipeline.Job{Graph: open(t, "typed-graph", "ratings.csv").Dir, Sample: &transforms.SampleParams{Fanout: []int{-1}, KeepOrder: true}})
 	testutil.Equal(t, "batches", rows[dataset.Batch](t, again, "batches"), stored)
 }
+
+// The splits find their edge table by its fingerprint, so that too stays as it is.
+func TestStoredSplitsDivideTheirEdges(t *testing.T) {
+	d := run(t, pipeline.Job{
+		Edges: format1 + "input/cites.csv", EdgeParams: transforms.EdgeParams{Splits: open(t, "splits", "cites.csv").Dir},
+		Sample: &transforms.SampleParams{Fanout: []int{1}, KeepOrder: true, Negatives: transforms.NegativeParams{Count: new(0)}},
+	})
+	positives := map[string][]int64{}
+	for _, b := range rows[dataset.Batch](t, d, "batches") {
+		positives[b.Split] = b.PairEdgeID
+	}
+	testutil.Equal(t, "positives", positives, map[string][]int64{"train": {2, 3, 4, 5}, "valid": {1, 6}, "test": {0}})
+}
+
+// Bern (index 1) and Zürich (4) are adjacent, and in one part.
+func TestBatchesFollowStoredColorsAndParts(t *testing.T) {
+	seeds := func(groups transforms.GroupParams) (all [][]int64) {
+		d := run(t, pipeline.Job{Graph: format1 + "graph", Sample: &transforms.SampleParams{Fanout: []int{1}, KeepOrder: true, Groups: groups}})
+		for _, b := range rows[dataset.Batch](t, d, "batches") {
+			all = append(all, b.SampleIndex[:b.NodesPerHop[0]])
+		}
+		return all
+	}
+	testutil.Equal(t, "seeds by color", seeds(transforms.GroupParams{Coloring: open(t, "colors", "roads.csv").Dir}), [][]int64{{1}, {4}})
+	testutil.Equal(t, "seeds by part", seeds(transforms.GroupParams{Partition: format1 + "partition"}), [][]int64{{4, 1}})
+}
+
+func TestAStoredHaloIsScheduled(t *testing.T) {
+	type message struct {
+		Src   int64 `parquet:"src"`
+		Dst   int64 `parquet:"dst"`
+		Round int32 `parquet:"round"`
+		Nodes int64 `parquet:"nodes"`
+	}
+	d := run(t, pipeline.Job{Schedule: &pipeline.Schedule{Partition: format1 + "partition"}})
+	testutil.Equal(t, "rounds", rows[message](t, d, "rounds"), []message{{0, 1, 0, 2}, {1, 0, 0, 2}})
+}

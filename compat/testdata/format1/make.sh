@@ -15,3 +15,6 @@ hopmill partition --graph graph --parts 2 --halo 1 --out partition
 hopmill prepare --edges input/ratings.csv --src user --dst movie --src-type user --dst-type movie --relation rates --reverse \
   --time time --edge-split-column split --out typed-graph
 hopmill sample --graph typed-graph --fanout=-1 --shuffle=false --out links
+
+hopmill split --edges input/cites.csv --ratios 0.6,0.2,0.2 --out splits
+hopmill color --edges input/roads.csv --out colors
