@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopmill/hopmill/internal/arr"
 	"github.com/hopmill/hopmill/internal/par"
+	"github.com/hopmill/hopmill/internal/scan"
 )
 
 // weights are those of the edges, of any type. A weight's key is a number that is ordered as it is.
@@ -46,7 +47,7 @@ func (equal) keys(out []uint64, _ []int32)            { clear(out) }
 func (equal) compare(_, _ int32) int                  { return 0 }
 func (equal) against(_, _ int, _ int32) (_, _ uint64) { return 0, 0 }
 
-type typed[W arr.Number] struct {
+type typed[W scan.Number] struct {
 	values []W
 	keysOf func(out []uint64, values []W, at []int32)
 }
@@ -56,20 +57,17 @@ func (w typed[W]) keys(out []uint64, at []int32) { w.keysOf(out, w.values, at) }
 func (w typed[W]) compare(i, j int32) int { return cmp.Compare(w.values[i], w.values[j]) }
 
 func (w typed[W]) against(lo, hi int, at int32) (lighter, heavier uint64) {
-	pivot := w.values[at]
-	for _, v := range w.values[lo:hi] {
-		lighter, heavier = 2*lighter+bit(v < pivot), 2*heavier+bit(v > pivot)
-	}
-	return firstLowest(lighter, hi-lo), firstLowest(heavier, hi-lo)
+	return scan.Against(w.values[lo:hi], w.values[at])
 }
 
 func (w typed[W]) keyRange() (least, most uint64, err error) {
 	found := make([]W, 2*par.Chunks(len(w.values), chunkLen))
 	err = par.For(len(found)/2, func(c int) error {
 		lo, hi := par.Chunk(len(w.values), chunkLen, c)
-		var nan int
-		if found[2*c], found[2*c+1], nan = extremes(w.values[lo:hi]); nan >= 0 {
-			return fmt.Errorf("weight[%d] is NaN, which has no place in an order (leave that edge out)", lo+nan)
+		var ordered bool
+		if found[2*c], found[2*c+1], ordered = scan.Extremes(w.values[lo:hi]); !ordered {
+			nan := lo + slices.IndexFunc(w.values[lo:hi], func(v W) bool { return math.IsNaN(float64(v)) })
+			return fmt.Errorf("weight[%d] is NaN, which has no place in an order (leave that edge out)", nan)
 		}
 		return nil
 	})
@@ -78,23 +76,6 @@ func (w typed[W]) keyRange() (least, most uint64, err error) {
 		w.keysOf(ends[:], []W{slices.Min(found), slices.Max(found)}, []int32{0, 1})
 	}
 	return ends[0], ends[1], err
-}
-
-// extremes also returns the position of the first NaN, or -1.
-func extremes[W arr.Number](values []W) (least, most W, nan int) {
-	least, most = values[0], values[0]
-	for i, v := range values {
-		switch {
-		case v >= least && v <= most:
-		case v < least:
-			least = v
-		case v > most:
-			most = v
-		default:
-			return 0, 0, i
-		}
-	}
-	return least, most, -1
 }
 
 func signedKeys[W arr.Int](out []uint64, values []W, at []int32) {
