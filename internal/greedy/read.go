@@ -19,20 +19,35 @@ type reader struct {
 
 // read goes through a run of the window that starts at row first.
 func (r *reader) read(p *painter, rows Rows, first int, run *run) {
+	const ahead = 256 // entries that are under way. The processor fetches the rest of a longer row by itself.
 	n := run.hi - run.lo
-	r.bounds = mem.Resize(r.bounds[:0], 2*n)
-	bounds, notes, entries := r.bounds, run.notes[:0], prefetch.Of(rows.Neighbors, 0)
+	bounds, notes, entries := r.locate(rows, first+run.lo, n), run.notes[:0], prefetch.Of(rows.Neighbors, 0)
+	next, underWay := 0, int64(0)
 	for i := range n {
-		k := rows.key(first + run.lo + i)
-		bounds[2*i], bounds[2*i+1] = rows.Start[k], rows.Start[k+1]
-	}
-	const ahead = 8 // rows, whose two ends are fetched while one is read
-	prefetch.Keep(entries, bounds[:2*min(ahead, n)])
-	for i := range n {
-		prefetch.Keep(entries, bounds[2*min(i+ahead, n):2*min(i+ahead+1, n)])
-		notes = r.note(notes, p, rows.Neighbors[bounds[2*i]:bounds[2*i+1]], int32(run.lo+i))
+		for ; next < n && (underWay < ahead || next <= i+1); next++ {
+			lo, hi := bounds[2*next], bounds[2*next+1]
+			prefetch.Span(entries, lo, min(hi, lo+ahead))
+			underWay += hi - lo + rowWork
+		}
+		row := rows.Neighbors[bounds[2*i]:bounds[2*i+1]]
+		underWay -= int64(len(row)) + rowWork
+		notes = r.note(notes, p, row, int32(run.lo+i))
 	}
 	run.notes = notes
+}
+
+// locate returns where each of n rows starts and ends.
+func (r *reader) locate(rows Rows, first, n int) []int64 {
+	r.bounds = mem.Resize(r.bounds[:0], 2*n)
+	bounds, keys := r.bounds, r.bounds[n:] // each key is read before it is overwritten
+	for i := range keys {
+		keys[i] = int64(rows.key(first + i))
+	}
+	prefetch.Keep(prefetch.Of(rows.Start, 0), keys)
+	for i, k := range keys {
+		bounds[2*i], bounds[2*i+1] = rows.Start[k], rows.Start[k+1]
+	}
+	return bounds
 }
 
 // note chooses the color of the node at a place in the window, or appends its note.

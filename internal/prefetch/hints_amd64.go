@@ -9,3 +9,5 @@ func keep(base, width uintptr, at unsafe.Pointer, n int)
 
 //go:noescape
 func once(base, width uintptr, at unsafe.Pointer, n int)
+
+func span(from, to uintptr)

@@ -41,3 +41,16 @@ next:
 
 done:
 	RET
+
+// func span(from, to uintptr)
+TEXT ·span(SB), NOSPLIT, $0-16
+	MOVQ from+0(FP), AX
+	MOVQ to+8(FP), BX
+	ANDQ $-64, AX
+
+next:
+	PREFETCHT0 (AX)
+	ADDQ $64, AX
+	CMPQ AX, BX
+	JB   next
+	RET

@@ -7,3 +7,5 @@ import "unsafe"
 func keep(uintptr, uintptr, unsafe.Pointer, int) {}
 
 func once(uintptr, uintptr, unsafe.Pointer, int) {}
+
+func span(_, _ uintptr) {}

@@ -34,6 +34,9 @@ func Keep[I Index](a Array, at []I) {
 	keep(a.base, a.width, unsafe.Pointer(unsafe.SliceData(at)), len(at))
 }
 
+// Span fetches the elements from lo to hi into the first-level cache.
+func Span(a Array, lo, hi int64) { span(uintptr(a.At(lo)), uintptr(a.At(hi))) }
+
 // Once fetches elements that are read once, into the second-level cache. A non-temporal hint would suit
 // them, but Intel's processors then drop a line from all levels, often before it is read.
 func Once[I Index](a Array, at []I) {
