@@ -7,7 +7,8 @@ import (
 	"github.com/hopmill/hopmill/transforms"
 )
 
-// Job says what to read, what to make of it and where to put it.
+// Job says what to read, what to make of it and where to put it. Exactly one
+// of the fields from Sample to Route is set, and says what to make.
 //
 // A job file is a list of the command's flags, so only hopmill run reads one.
 type Job struct {
@@ -37,8 +38,6 @@ type Job struct {
 	LikeExcept []string
 	// SkipBadRows is as in [transforms.Env].
 	SkipBadRows bool
-
-	// Exactly one field of this group is set.
 
 	// Sample makes batches.
 	Sample *transforms.SampleParams

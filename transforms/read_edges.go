@@ -19,6 +19,7 @@ import (
 func init() { flow.Register(listEdges{}, readEdgePortion{}) }
 
 // EdgeParams choose the columns of an edge table, each by its name or its 1-based position.
+// Any of the fields from SrcType to Reverse makes the graph a typed one.
 type EdgeParams struct {
 	// Src and Dst are the ends of an edge, and messages flow from Src to Dst. By
 	// default the usual names are recognized, and a file without a header gives
@@ -47,8 +48,6 @@ type EdgeParams struct {
 	SplitColumn string `json:"split_column,omitempty"`
 	// Splits, in its place, is a dataset whose table "splits" has a row for each of this table's.
 	Splits string `json:"splits,omitempty"`
-
-	// Any of the next five makes the graph a typed one.
 
 	// SrcType and DstType name the node types of the ends. By default both are "node".
 	SrcType string `json:"src_type,omitempty"`

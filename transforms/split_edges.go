@@ -22,9 +22,9 @@ import (
 
 func init() { flow.Register(weighByKey{}, sortForestKeys{}, sortKeys{}, labelRows{}) }
 
-// SplitParams say how the rows of an edge table are divided. The zero value is 80, 10 and 10 in a hundred.
+// SplitParams say how the rows of an edge table are divided. The zero value divides them at random.
 type SplitParams struct {
-	// Ratios are the shares of train, valid and perhaps test. They add up to 1.
+	// Ratios are the shares of train, valid and perhaps test. They add up to 1. The default is 0.8, 0.1 and 0.1.
 	Ratios []float64 `json:"ratios"`
 	// KeepConnected keeps a spanning forest in train, so that train has the
 	// components of the whole. It does not apply to edges with times.
