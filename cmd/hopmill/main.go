@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hopmill/hopmill/internal/jobfile"
 	"github.com/hopmill/hopmill/internal/version"
 	"github.com/hopmill/hopmill/pipeline"
 )
@@ -64,6 +65,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate(versionLine)
+	root.SetFlagErrorFunc(jobfile.FlagError)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(jobCommands(runJob)...)
 	root.AddCommand(strict(newStatsCommand(), newRunCommand(), newInspectCommand(), newVerifyCommand(), newReportCommand(), newVersionCommand())...)

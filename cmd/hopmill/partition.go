@@ -25,7 +25,7 @@ func newPartitionCommand(do doJob) *cobra.Command {
 		pinTable  string
 	)
 	cmd := &cobra.Command{
-		Use:   "partition --edges PATH --parts K --out DIR",
+		Use:   "partition --edges PATH --parts N --out DIR",
 		Short: "Divide a graph or hypergraph into balanced parts",
 		Long: `Partition divides the nodes into parts of about equal weight, with little between
 them. It writes the table "assignment", and with --halo each part as a graph of its

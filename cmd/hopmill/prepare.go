@@ -22,6 +22,7 @@ reuses in place of --edges.`,
 	cmd.Flags().BoolVar(&j.Prepare.IndexedEdges, "indexed-edges", false, `also write the cleaned edges, as node indexes, to the table "indexed_edges"`)
 	addInputFlags(cmd, &j)
 	addLearningFlags(cmd, &j)
+	cmd.Flags().Lookup("random-seed").Usage = "number that decides every split by ratio (`N`)"
 	addOutputFlags(cmd, &j)
 	return cmd
 }

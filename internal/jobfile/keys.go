@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -159,21 +158,10 @@ func keysOf(cmd *cobra.Command) (keys []string) {
 	return keys
 }
 
-// advice names the known key that an unknown one was likely meant to be.
+// advice says what an unknown key was likely meant to be, or else where to look.
 func advice(cmd *cobra.Command, key string, known []string) string {
-	suggester := &cobra.Command{SuggestionsMinimumDistance: 2}
-	var longer []string
-	for _, name := range known {
-		if suggester.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}}); strings.HasSuffix(name, "-"+key) {
-			longer = append(longer, name)
-		}
-	}
-	near := suggester.SuggestionsFor(strings.TrimLeft(key, "-"))
-	slices.SortStableFunc(near, func(a, b string) int {
-		return cmp.Compare(max(len(a)-len(key), len(key)-len(a)), max(len(b)-len(key), len(key)-len(b)))
-	})
-	if near = append(near, longer...); len(near) > 0 {
-		return fmt.Sprintf(" (is it %q?)", near[0])
+	if near := nearest(key, known); len(near) > 0 {
+		return ` (is it "` + strings.Join(near, `" or "`) + `"?)`
 	}
 	if known[0] == keyPath {
 		return " (a table has " + strings.Join(known, ", ") + ")"

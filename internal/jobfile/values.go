@@ -101,19 +101,3 @@ func within(dir, path string) string {
 	}
 	return path
 }
-
-// explain words a flag's refusal.
-func explain(f *pflag.Flag, err error) string {
-	bad, ok := errors.AsType[*strconv.NumError](err)
-	switch kind := f.Value.Type(); {
-	case !ok:
-		return err.Error()
-	case kind == "bool":
-		return fmt.Sprintf("%q is not true or false", bad.Num)
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Sprintf("%s is too large", bad.Num)
-	case strings.HasPrefix(kind, "int"):
-		return fmt.Sprintf("%q is not a whole number", bad.Num)
-	}
-	return fmt.Sprintf("%q is not a number", bad.Num)
-}
