@@ -52,6 +52,9 @@ type Ref struct {
 	CRC          uint32 // that Load checks, unless it is 0
 }
 
+// castagnoli is the checksum that processors have an instruction for.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
 // Get returns the column of that name, or nil.
 func (b Block) Get(name string) arrow.Array { return b.Columns.Get(name) }
 
@@ -87,7 +90,7 @@ func (b Block) Load(ctx context.Context) (Block, error) {
 	if _, err := r.ReadAt(data, b.Ref.Offset); err != nil {
 		return b, fmt.Errorf("%s: %w", b.Ref.Path, err)
 	}
-	if b.Ref.CRC != 0 && crc32.ChecksumIEEE(data) != b.Ref.CRC {
+	if b.Ref.CRC != 0 && crc32.Checksum(data, castagnoli) != b.Ref.CRC {
 		return b, fmt.Errorf("%s: the file is damaged: the %d bytes from %d on fail their checksum", b.Ref.Path, b.Ref.Size, b.Ref.Offset)
 	}
 	return b.viewing(data)

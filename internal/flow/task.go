@@ -194,6 +194,6 @@ type counter struct {
 
 func (c *counter) Write(p []byte) (int, error) {
 	n, err := c.Writer.Write(p)
-	c.n, c.crc = c.n+int64(n), crc32.Update(c.crc, crc32.IEEETable, p[:n])
+	c.n, c.crc = c.n+int64(n), crc32.Update(c.crc, castagnoli, p[:n])
 	return n, err
 }
