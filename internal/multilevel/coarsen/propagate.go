@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/hopmill/hopmill/internal/par"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 const (
@@ -31,9 +32,8 @@ func (c *Coarsener) propagate(ctx context.Context, rounds int) {
 			size := 1 + runSize/4/(4+min(c.g.Degree(nodes[0]), hub))
 			c.workers.Each(par.Chunks(len(nodes), size), func(w *worker, run int) {
 				w.ratings.grow(c.g.N())
-				for i, hi := par.Chunk(len(nodes), size, run); i < hi; i++ {
-					choices[i] = c.choose(w, nodes[i], hub, salt)
-				}
+				lo, hi := par.Chunk(len(nodes), size, run)
+				c.chooseAll(w, choices[lo:hi], nodes[lo:hi], hub, salt)
 			})
 			moved += c.follow(nodes, choices)
 		}
@@ -62,22 +62,42 @@ func (c *Coarsener) batches() []int {
 	return starts[:len(starts)-1]
 }
 
-// choose returns the cluster with room that u is most tied to, or -1 if that is its own.
-// A node of more than hub neighbors rates only so many, and only while it is alone.
-func (c *Coarsener) choose(w *worker, u int32, hub int, salt uint32) int32 {
-	neighbors, weights := c.g.Edges(u)
-	if len(neighbors) > hub {
-		if !c.alone(u) {
-			return -1
+// chooseAll finds the rows of several nodes before it reads one, so that their cache misses overlap.
+func (c *Coarsener) chooseAll(w *worker, choices, nodes []int32, hub int, salt uint32) {
+	var rows [16]struct{ neighbors, weights []int32 }
+	for lo := 0; lo < len(nodes); lo += len(rows) {
+		some := nodes[lo:min(lo+len(rows), len(nodes))]
+		for i, u := range some {
+			rows[i].neighbors, rows[i].weights = c.rated(u, hub, salt)
 		}
+		for _, row := range rows[:len(some)] {
+			prefetch.Span(prefetch.Of(row.neighbors, 0), 0, int64(len(row.neighbors)))
+		}
+		for i, u := range some {
+			if choices[lo+i] = -1; len(rows[i].neighbors) > 0 {
+				choices[lo+i] = c.choose(w, u, rows[i].neighbors, rows[i].weights, salt)
+			}
+		}
+	}
+}
+
+// rated returns the edges that u chooses by. A node of more than hub neighbors rates only so many, and only while it is alone.
+func (c *Coarsener) rated(u int32, hub int, salt uint32) (neighbors, weights []int32) {
+	neighbors, weights = c.g.Edges(u)
+	if c.bulk[u] >= c.limit || len(neighbors) > hub && !c.alone(u) {
+		return nil, nil
+	}
+	if len(neighbors) > hub {
 		skip := int(scramble(u, salt)) % (len(neighbors) - hub)
 		if neighbors = neighbors[skip:][:hub]; weights != nil {
 			weights = weights[skip:]
 		}
 	}
-	if c.bulk[u] >= c.limit {
-		return -1
-	}
+	return neighbors, weights
+}
+
+// choose returns the cluster with room that u is most tied to, or -1 if that is its own.
+func (c *Coarsener) choose(w *worker, u int32, neighbors, weights []int32, salt uint32) int32 {
 	w.ratings.add(c.label, neighbors, weights)
 	salt += uint32(u) * 0x2545f491
 	best, highest := int32(-1), rank(w.ratings.take(c.label[u]), math.MaxUint32)
