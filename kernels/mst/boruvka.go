@@ -123,7 +123,7 @@ func (b *boruvka) rename(before []census) []int32 {
 	eachChunk(b.components, func(chunk, lo, hi int) {
 		resting := before[chunk].resting
 		for c := lo; c < hi; c++ {
-			root, rank := find(b.parent, int32(c))
+			root, rank := find(b.parent, climb(b.parent, climb(b.parent, climb(b.parent, int32(c)))))
 			rests := -int32(bit(b.best[c] == none))
 			renamed[c] = (before[uint32(root)/chunkLen].roots+rank)&^rests | ^resting&rests
 			resting -= rests
@@ -132,6 +132,12 @@ func (b *boruvka) rename(before []census) []int32 {
 	all := before[len(before)-1]
 	b.components, b.resting = int(all.roots), int(all.resting)
 	return renamed
+}
+
+// climb returns the parent of c, or c if it is a root. It has no branch, since a path's length cannot be predicted.
+func climb(parent []int32, c int32) int32 {
+	up := atomic.LoadInt32(&parent[c])
+	return up ^ (up^c)&(up>>31)
 }
 
 // find returns the root of c, and its rank. Most paths are short and are only

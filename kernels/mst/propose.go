@@ -112,7 +112,7 @@ func keepLeast(best []word, items []item, place int) {
 // crossing renames the ends of the items, and keeps those whose ends differ.
 func crossing(items []item, renamed []int32) []item {
 	if renamed == nil {
-		return slices.DeleteFunc(items, func(e item) bool { return e.u == e.v })
+		return items
 	}
 	n := 0
 	for lo := 0; lo < len(items); lo += 64 {

@@ -59,14 +59,19 @@ func appendSet(at []int32, mask uint64, first int) []int32 {
 // firstLowest reverses a mask into which n bits have been shifted.
 func firstLowest(mask uint64, n int) uint64 { return bits.Reverse64(mask) >> (64 - n) }
 
+// appendItems leaves out loops.
 func appendItems(items []item, edges []word, src, dst []int32) []item {
 	items = mem.Resize(items, len(items)+len(edges))
-	added := items[len(items)-len(edges):]
+	added, loops := items[len(items)-len(edges):], uint64(0)
 	for i, edge := range edges {
-		e := &added[i]
-		e.u, e.v, e.grade, e.at = src[int32(edge)], dst[int32(edge)], uint32(edge>>32), int32(edge)
+		e, u, v := &added[i], src[int32(edge)], dst[int32(edge)]
+		e.u, e.v, e.grade, e.at = u, v, uint32(edge>>32), int32(edge)
+		loops += bit(u == v)
 	}
-	return items
+	if loops > 0 {
+		_ = slices.DeleteFunc(added, func(e item) bool { return e.u == e.v })
+	}
+	return items[:len(items)-int(loops)]
 }
 
 func (g graph) all() worklist {
