@@ -1,7 +1,6 @@
 package mst
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -105,7 +104,7 @@ func keepLeast(best []word, items []item, place int) {
 	}
 }
 
-// The loops below first test 64 edges into a mask, and then act on its bits. A
+// The loops below first look up 64 edges, and then act on what they found. A
 // loop that does both has stores whose addresses wait for its cache misses, and
 // some processors hold back every later load until they are known.
 
@@ -116,27 +115,32 @@ func crossing(items []item, renamed []int32) []item {
 	}
 	n := 0
 	for lo := 0; lo < len(items); lo += 64 {
-		mask := renameEnds(items[lo:min(lo+64, len(items))], renamed)
-		if n == lo && mask == math.MaxUint64 {
-			n += 64
-			continue
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			items[n] = items[lo+bits.TrailingZeros64(mask)]
-			n++
-		}
+		some := items[lo:min(lo+64, len(items))]
+		renameEnds(some, renamed)
+		n += keepCrossing(items[n:], some)
 	}
 	return items[:n]
 }
 
 //go:noinline
-func renameEnds(items []item, renamed []int32) (differ uint64) {
+func renameEnds(items []item, renamed []int32) {
 	for i := range items {
 		e := &items[i]
-		u, v := renamed[e.u], renamed[e.v]
-		e.u, e.v, differ = u, v, 2*differ+bit(u != v)
+		e.u, e.v = renamed[e.u], renamed[e.v]
 	}
-	return firstLowest(differ, len(items))
+}
+
+// keepCrossing copies the items whose ends differ to out, which may start at or before them, and counts them.
+//
+//go:noinline
+func keepCrossing(out, items []item) (n int) {
+	for i := range items {
+		e := &items[i]
+		differ := bit(e.u != e.v)
+		out[n] = *e
+		n += int(differ)
+	}
+	return n
 }
 
 // offer lowers the best edge of both ends of each item.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -86,7 +87,7 @@ func signedKeys[W arr.Int](out []uint64, values []W, at []int32) {
 
 func float32Keys(out []uint64, values []float32, at []int32) {
 	for i, p := range at {
-		b := int64(int32(math.Float32bits(values[p])))
+		b := int64(*(*int32)(unsafe.Pointer(&values[p]))) // Float32bits would pass through the stack
 		out[i] = floatKey(b&math.MaxInt32, b>>63)
 	}
 }
