@@ -51,7 +51,11 @@ def test_cora_links(public_data):
     assert accuracies("paddle/cora_links.py", public_data / "cora", "AUC")["test"] >= 0.88
 
 
-def test_cora(public_data):
+def test_cora(public_data, tmp_path, monkeypatch):
+    if sys.platform == "linux":  # elsewhere Paddle's side is left to chance, and misses the point once in about 50 runs
+        source, library = Path(__file__).with_name("random_device.c"), tmp_path / "random_device.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+        monkeypatch.setenv("LD_PRELOAD", str(library))
     scores = accuracies("paddle/cora.py", public_data / "cora")
     assert scores["hopmill"] >= 0.79
     assert abs(scores["hopmill"] - scores["Paddle"]) <= 0.01
