@@ -6,19 +6,35 @@ import (
 	"runtime/debug"
 )
 
+// headStart is the memory that a job may fill before the collector first runs.
+const headStart = 80 << 20
+
 // paceCollector has the collector run whenever the heap has grown by a quarter. The heap is large arrays
-// without pointers, so that costs little and keeps it small. The first run waits for about 64 MiB, since
-// getting there by quarters would take thirty runs over the libraries' own tables.
+// without pointers, so that costs little and keeps it small.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(1500)
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 25)
+		debug.SetGCPercent(25)
 	}
 }
 
 // limitHeap has the collector keep to a job's budget, if it has one.
+//
+// It also gives the job a head start, since getting that far by quarters would take thirty runs over the
+// libraries' own tables. The head start is a memory limit and not a percentage, because the cleanup
+// that ends it comes late when all cores are busy, and the heap must not grow freely until then.
 func limitHeap(memory int64) {
+	limit := debug.SetMemoryLimit(-1)
 	if memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(memory, 512<<20)) // a limit below what tasks need would only burn time
+		limit = max(memory, 512<<20) // a limit below what tasks need would only burn time
 	}
+	if os.Getenv("GOGC") != "" {
+		debug.SetMemoryLimit(limit)
+		return
+	}
+	debug.SetMemoryLimit(min(limit, headStart))
+	debug.SetGCPercent(-1)
+	runtime.AddCleanup(new([64]byte), func(limit int64) {
+		paceCollector()
+		debug.SetMemoryLimit(limit)
+	}, limit)
 }
