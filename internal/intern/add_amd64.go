@@ -8,26 +8,23 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// ahead is the distance, in keys, at which buckets are fetched.
-const ahead = 32
-
-// add is [Ints.addPlain] in one loop, which hides its work behind the fetching of later keys' buckets.
+// add is [Ints.addPlain] in assembly, which hides its work behind the fetching of later keys' buckets.
 func (t *Ints[K]) add(out []int32, keys []K) {
-	if !cpu.X86.HasAVX2 {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI2 { // all that have both can count zero bits too
 		t.addPlain(out, keys)
 		return
 	}
 	n, now, known := len(t.keys), unsafe.Pointer(&keys[0]), unsafe.Pointer(unsafe.SliceData(t.keys))
 	if unsafe.Sizeof(keys[0]) == 4 {
-		n = add32(out, now, len(keys)-ahead, t.buckets, known, n)
+		n = add32(out, now, len(keys)-run, t.buckets, known, n)
 	} else {
-		n = add64(out, now, len(keys)-ahead, t.buckets, known, n)
+		n = add64(out, now, len(keys)-run, t.buckets, known, n)
 	}
 	t.keys = t.keys[:n]
 }
 
 // add32 and add64 append the new keys to the n known ones, and return how many there are then.
-// The keys before fetchUntil have one ahead of them.
+// The keys before fetchUntil have one a run ahead of them.
 
 //go:noescape
 func add32(out []int32, keys unsafe.Pointer, fetchUntil int, buckets []bucket, known unsafe.Pointer, n int) int

@@ -18,7 +18,7 @@ type bucket struct {
 // The hash has two rounds, so that keys that differ only in their high bits or by a stride still spread.
 const firstFactor, secondFactor = 0x8bb84b93962eacc9, 0x9e3779b97f4a7c15
 
-// run is how many home buckets are fetched together.
+// run is how many home buckets are fetched together. The assembly has a bit of a word for each.
 const run = 64
 
 // fetchHomes returns the home buckets of the first keys. It reads them in a loop

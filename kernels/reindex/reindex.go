@@ -96,7 +96,7 @@ func (s *state[T]) run(x, neighbors []T, count arrow.Array) Result {
 	s.table.Place(s.x)
 	s.x = s.positions(s.x, s.x)
 	s.src = s.positions(s.src, neighbors)
-	s.dst = mem.Resize(s.dst[:0], len(neighbors))
+	s.dst = mem.Resize(s.dst[:0], len(neighbors)+8)[:len(neighbors)]
 	if arr.Is[int32](count) {
 		repeat(s.dst, s.x, arr.Values[int32](count))
 	} else {
@@ -112,19 +112,28 @@ func (s *state[T]) positions(out, ids []T) []T {
 	for lo := 0; lo < len(ids); lo += len(found) {
 		run := ids[lo:min(lo+len(found), len(ids))]
 		s.table.Add(found[:], run)
-		for i, p := range found[:len(run)] {
-			out[lo+i] = T(p)
-		}
+		widen(out[lo:], found[:len(run)])
 	}
 	return out
 }
 
+func widen[T arr.Int](out []T, in []int32) {
+	for ; len(in) >= 4 && len(out) >= 4; in, out = in[4:], out[4:] {
+		out[0], out[1], out[2], out[3] = T(in[0]), T(in[1]), T(in[2]), T(in[3])
+	}
+	for i, p := range in {
+		out[i] = T(p)
+	}
+}
+
 // repeat fills dst with each position count times, for each edge type in turn.
+// repeat writes eight at a time, for which dst must have spare capacity.
 func repeat[T, C arr.Int](dst, positions []T, count []C) {
 	for ; len(count) > 0; count = count[len(positions):] {
 		for i, p := range positions {
-			for j := range dst[:count[i]] {
-				dst[j] = p
+			for j := 0; j < int(count[i]); j += 8 {
+				to := dst[j : j+8]
+				to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = p, p, p, p, p, p, p, p
 			}
 			dst = dst[count[i]:]
 		}
