@@ -13,7 +13,7 @@ import (
 	"github.com/hopmill/hopmill/internal/rng"
 )
 
-const reads = 1 << 22 // by each core
+const reads = 1 << 24 // by each core
 
 func main() {
 	cores := runtime.GOMAXPROCS(0)
