@@ -42,6 +42,10 @@ func (r *Refiner) sweep(w *worker, everywhere bool) {
 	}
 	for over > 0 && r.evictions.Len() > 0 {
 		u, _ := r.evictions.Pop()
+		if r.evictions.Len() > 0 {
+			next, _ := r.evictions.Top()
+			r.expect(next)
+		}
 		from := r.part[u]
 		if r.evict(w, u) && !r.loads.Over(from) {
 			over--

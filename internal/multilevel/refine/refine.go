@@ -52,7 +52,8 @@ type Refiner struct {
 	g      *graph.Graph
 	runs   []int32
 	part   []int32
-	brief  []uint8 // part in a quarter of the cache, or empty if there are too many parts
+	hints  [32]int64 // scratch space of expectTies
+	brief  []uint8   // part in a quarter of the cache, or empty if there are too many parts
 	loads  balance.Loads
 	floors []int64 // of the first constraint, for each part
 	cut    int64

@@ -6,6 +6,7 @@ import (
 	"github.com/hopmill/hopmill/internal/multilevel/balance"
 	"github.com/hopmill/hopmill/internal/multilevel/graph"
 	"github.com/hopmill/hopmill/internal/multilevel/tally"
+	"github.com/hopmill/hopmill/internal/prefetch"
 )
 
 // ties sums up the edges of a node. A move keeps own exact, and best an upper
@@ -129,6 +130,9 @@ func (r *Refiner) place(u, to int32) {
 	r.spent += 8 * len(neighbors) // on one core, and with scans to follow
 	var own int64
 	for i, v := range neighbors {
+		if i%len(r.hints) == 0 && len(neighbors) > 8 { // a mesh has its neighbors nearby
+			r.expectTies(neighbors[i:])
+		}
 		w, t := graph.Weight(weights, i), &r.ties[v]
 		switch r.part[v] {
 		case to:
@@ -148,6 +152,23 @@ func (r *Refiner) place(u, to int32) {
 	r.cut += t.own - own
 	*t = ties{own, max(t.best, t.own), from}
 	r.spoil(u)
+}
+
+// expect starts loading the first edges of a node.
+func (r *Refiner) expect(u int32) {
+	neighbors, _ := r.g.Edges(u)
+	prefetch.Span(prefetch.Of(neighbors, 0), 0, int64(min(len(neighbors), 128)))
+}
+
+// expectTies starts loading the ties and parts of the first nodes.
+func (r *Refiner) expectTies(nodes []int32) {
+	hints := r.hints[:min(len(nodes), len(r.hints))]
+	for i := range hints {
+		hints[i] = int64(nodes[i])
+	}
+	prefetch.Keep(prefetch.Of(r.part, 0), hints)
+	prefetch.Keep(prefetch.Of(r.ties, 0), hints)
+	prefetch.Keep(prefetch.Of(r.flags, 0), hints)
 }
 
 func (r *Refiner) spoil(u int32) {
