@@ -25,6 +25,7 @@ type bundle struct {
 	step   Step
 	events chan event
 	peers  *atomic.Int64 // bundles of this step in the process
+	failed *failures     // see [HaltOnFailure]
 
 	started int
 	running map[int]runningTask
@@ -66,6 +67,9 @@ func newBundle(ctx context.Context, st *Stage, side []Block) (*bundle, error) {
 	b := &bundle{
 		ctx: ctx, stage: st, step: step.Elem().Interface().(Step), events: make(chan event),
 		peers: peers.(*atomic.Int64), running: map[int]runningTask{},
+	}
+	if !st.inProcess {
+		b.failed = halting.Load()
 	}
 	b.loads = mostLoaded(b.step, side)
 	b.side = sync.OnceValues(func() ([]Block, error) { return b.mapAll(inOrder(side)) })

@@ -87,6 +87,23 @@ func TestTheFirstFailureIsTheCause(t *testing.T) {
 	testutil.Equal(t, "an untagged error is kept", errors.Is(flow.Cause(other), other), true)
 }
 
+func TestStagesAfterAFailureReturnIt(t *testing.T) {
+	serialized := beamtest.Runners()[1]
+	run := func(workDir string, step flow.Step) error {
+		p, s := beam.NewPipelineWithRoot()
+		b := flow.Builder{Scope: s, WorkDir: workDir}
+		b.Each(step, b.Once(emitBlocks{1}).Only("values")).Discard()
+		return serialized.Run(t, p)
+	}
+	dir, release := t.TempDir(), flow.HaltOnFailure()
+	defer release()
+	testutil.ErrorContains(t, run(dir, failSome{}), "block -2")
+	testutil.ErrorContains(t, run(dir, emitBlocks{1}), "block -2")
+	testutil.NoError(t, run(t.TempDir(), emitBlocks{1}))
+	release()
+	testutil.NoError(t, run(dir, emitBlocks{1}))
+}
+
 func TestBlockCoder(t *testing.T) {
 	for _, b := range []flow.Block{
 		{Kind: "k", Key: -1, Seq: 1 << 50, Meta: flow.JSON("m"), Columns: columns.Of("a", testutil.Array[int32](1, 2, 3)).With("b", testutil.Strings("x"))},

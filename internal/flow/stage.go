@@ -64,7 +64,7 @@ func (st *Stage) drain(enough func() bool, emit func(Block)) error {
 			st.close()
 		}
 	}()
-	err := st.bundle.drain(enough, emit)
+	err := st.bundle.failed.pass(st.WorkDir, st.bundle.drain(enough, emit))
 	ok = err == nil
 	return Fail(err)
 }

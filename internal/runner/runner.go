@@ -14,6 +14,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/exec"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // The only runner that opens no port.
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
+
+	"github.com/hopmill/hopmill/internal/flow"
 )
 
 // Func runs a pipeline to its end.
@@ -69,6 +71,8 @@ func takeGlobals() (release func()) {
 // every interface until the process ends.
 func Prism(ctx context.Context, p *beam.Pipeline) error {
 	defer takeGlobals()()
+	// Prism releases the stages after a failed bundle before it records the failure, so theirs may come first.
+	defer flow.HaltOnFailure()()
 	// Prism's splitting of bundles stalls on stages whose elements take long.
 	if err := flag.Set("experiments", "prism_disable_sdf_split"); err != nil {
 		return err
