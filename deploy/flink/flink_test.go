@@ -70,8 +70,12 @@ func TestFlinkGivesTheSameTables(t *testing.T) {
 			if started := len(c.workers()) - workers; started < taskManagers {
 				t.Errorf("%d workers started, not %d or more", started, taskManagers)
 			}
-			if lines := strings.Split(stderr, "\n"); len(lines) < 2 || !strings.Contains(lines[0], "local paths") || !strings.Contains(lines[1], "submitted job") {
-				t.Errorf("the command printed %q, not a warning and the job's id", stderr)
+			want := []string{"local paths", "submitted job"}
+			if slices.Contains(args, "--memory") { // each of these budgets is tiny
+				want = slices.Insert(want, 0, "whatever its budget")
+			}
+			if lines := strings.Split(stderr, "\n"); len(lines) < len(want) || !slices.EqualFunc(lines[:len(want)], want, strings.Contains) {
+				t.Errorf("the command printed %q, not lines with %q", stderr, want)
 			}
 		})
 		if job.killWorker {
