@@ -127,7 +127,7 @@ func widen[T arr.Int](out []T, in []int32) {
 }
 
 // repeat fills dst with each position count times, for each edge type in turn.
-// repeat writes eight at a time, for which dst must have spare capacity.
+// It writes eight at a time, so dst needs that much spare capacity.
 func repeat[T, C arr.Int](dst, positions []T, count []C) {
 	for ; len(count) > 0; count = count[len(positions):] {
 		for i, p := range positions {
