@@ -36,9 +36,9 @@ func Cast(a arrow.Array, t arrow.DataType) arrow.Array {
 	}
 	out := New(t, a.Len())
 	if Is[int32](a) {
-		convert(Values[int64](out), Values[int32](a))
+		ConvertInto(Values[int64](out), Values[int32](a))
 	} else {
-		convert(Values[int32](out), Values[int64](a))
+		ConvertInto(Values[int32](out), Values[int64](a))
 	}
 	return out
 }
@@ -49,7 +49,7 @@ func Int64s(a arrow.Array) []int64 { return Values[int64](Cast(a, arrow.Primitiv
 // Convert returns a copy of values as another type.
 func Convert[To, From Number](values []From) []To {
 	out := mem.Make[To](len(values))
-	convert(out, values)
+	ConvertInto(out, values)
 	return out
 }
 
@@ -67,8 +67,11 @@ func ValuesAs[T Number](a arrow.Array) []T {
 	return Convert[T](Values[float64](a))
 }
 
-func convert[To, From Number](out []To, in []From) {
-	out = out[:len(in)]
+// ConvertInto sets out[i] to in[i], as another type.
+func ConvertInto[To, From Number](out []To, in []From) {
+	for out = out[:len(in)]; len(in) >= 4 && len(out) >= 4; in, out = in[4:], out[4:] {
+		out[0], out[1], out[2], out[3] = To(in[0]), To(in[1]), To(in[2]), To(in[3])
+	}
 	for i, v := range in {
 		out[i] = To(v)
 	}

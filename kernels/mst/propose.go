@@ -108,7 +108,7 @@ func keepLeast(best []word, items []item, place int) {
 // loop that does both has stores whose addresses wait for its cache misses, and
 // some processors hold back every later load until they are known.
 
-// crossing renames the ends of the items, and keeps those whose ends differ.
+// crossing renames the ends of the items, and keeps those whose ends differ. Before any renaming, all do.
 func crossing(items []item, renamed []int32) []item {
 	if renamed == nil {
 		return items

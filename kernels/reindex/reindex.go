@@ -112,18 +112,9 @@ func (s *state[T]) positions(out, ids []T) []T {
 	for lo := 0; lo < len(ids); lo += len(found) {
 		run := ids[lo:min(lo+len(found), len(ids))]
 		s.table.Add(found[:], run)
-		widen(out[lo:], found[:len(run)])
+		arr.ConvertInto(out[lo:], found[:len(run)])
 	}
 	return out
-}
-
-func widen[T arr.Int](out []T, in []int32) {
-	for ; len(in) >= 4 && len(out) >= 4; in, out = in[4:], out[4:] {
-		out[0], out[1], out[2], out[3] = T(in[0]), T(in[1]), T(in[2]), T(in[3])
-	}
-	for i, p := range in {
-		out[i] = T(p)
-	}
 }
 
 // repeat fills dst with each position count times, for each edge type in turn.
