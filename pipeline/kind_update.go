@@ -60,8 +60,6 @@ func (j job) validateUpdateInput() error {
 		return wording.New("no change is given (name some with {Job.Edges}, {Job.Nodes}, {UpdateParams.Remove} or {UpdateParams.Expire})")
 	case j.GraphParams.Nodes != nil || j.AnnotateParams.Seeds != nil || j.Update.Nodes != nil:
 		return errHandles
-	case j.runner() == "prism":
-		return wording.New("an update cannot run on Prism, which may start a stage before its side inputs are whole (leave out {Job.Runner})")
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func jobOnMock(t *testing.T, edges string, remote mockRemote) Job {
 
 // work runs the pipeline as workers would, and keeps its error from the caller.
 func work(t *testing.T, p *beam.Pipeline) {
-	if beamtest.Runners()[1].Run(t, p) == nil {
+	if beamtest.Serialized.Run(t, p) == nil {
 		t.Error("the pipeline did not fail")
 	}
 }

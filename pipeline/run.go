@@ -117,7 +117,7 @@ func (j job) manifestInfo(ctx context.Context) (store.Info, error) {
 func (j job) env() transforms.Env {
 	return transforms.Env{
 		WorkDir: j.workDir(), Memory: j.Memory, Shards: j.Shards, Overwrite: j.Overwrite, Resume: j.fingerprint != "" && j.knowsBudget(),
-		Workers: runner.Flags(j.BeamFlags).Workers(), Small: j.small,
+		Workers: runner.Flags(j.BeamFlags).Workers(), Small: j.small, NoPrism: !j.mayUsePrism(),
 		AllowLeak: j.AllowLeak, SkipBadRows: j.SkipBadRows, KeepMissing: j.AnnotateParams.Fill != "",
 	}
 }

@@ -63,6 +63,9 @@ func (j job) runner() string {
 
 func (j job) remote() bool { return remoteRunners[j.runner()] != nil }
 
+// mayUsePrism is also true of the universal runner, whose job service may be any.
+func (j job) mayUsePrism() bool { return j.runner() == "prism" || j.runner() == "universal" }
+
 func (j job) validateRunner() error {
 	switch remote := remoteRunners[j.runner()]; {
 	case remote != nil:

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hopmill/hopmill/internal/testing/beamtest"
 	"github.com/hopmill/hopmill/internal/testing/testutil"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/pipeline"
@@ -40,16 +39,6 @@ func TestUpdatesEqualARebuild(t *testing.T) {
 	}
 }
 
-func TestAnUpdateRefusesPrism(t *testing.T) {
-	h := newHistory(t, 0)
-	h.start()
-	j := h.change(run(t, h.whole("")))
-	j.Runner = "prism"
-	if err := j.Validate(); err == nil || !strings.Contains(err.Error(), "cannot run on Prism") {
-		t.Fatalf("got %v", err)
-	}
-}
-
 // update runs a night's update: in process, or as a cluster would.
 func (h *history) update(old *dataset.Dataset, remote bool) *dataset.Dataset {
 	j := h.change(old)
@@ -58,7 +47,7 @@ func (h *history) update(old *dataset.Dataset, remote bool) *dataset.Dataset {
 	}
 	p, err := j.ResolvedPipeline(h.t.Context())
 	testutil.NoError(h.t, err)
-	testutil.NoError(h.t, beamtest.Serialized.Run(h.t, p))
+	testutil.NoError(h.t, remotest().Run(h.t, p))
 	d, err := dataset.Open(h.t.Context(), j.Out)
 	testutil.NoError(h.t, err)
 	return d

@@ -20,8 +20,6 @@ type Changed struct{ changed update.Changed }
 //
 // The new rows are sorted as a small graph of their own, and each old shard is then mapped and patched in one pass.
 // No task holds more than a shard, but each worker holds 4 bytes for each node, and all that is to be removed.
-//
-// Do not run it on Prism, which may start one of its stages before the side inputs are whole.
 func UpdateGraph(s beam.Scope, env Env, old *dataset.Dataset, edges Edges, p UpdateParams) (Graph, Changed) {
 	g, changed := update.Graph(s, env, old, edges.edges, p)
 	return Graph{g}, Changed{changed}

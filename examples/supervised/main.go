@@ -83,7 +83,7 @@ func run(ctx context.Context, jobFile, out string) error {
 	defer func() { _ = os.RemoveAll(work) }() // In a bucket, a lifecycle rule would do this.
 
 	p, s := beam.NewPipelineWithRoot()
-	build(s, transforms.Env{WorkDir: work, Memory: job.Memory, Small: true}, job)
+	build(s, transforms.Env{WorkDir: work, Memory: job.Memory, Small: true, NoPrism: job.Runner == "flink"}, job)
 	if err := pipeline.Execute(ctx, job, p); err != nil {
 		return err
 	}

@@ -31,8 +31,11 @@ type Env struct {
 	// Small promises that the input has under some ten million rows, in a few dozen files. The
 	// pipeline then lacks the stages that keep large exchanges linear, and starts sooner on a cluster.
 	Small bool
+	// NoPrism promises that the pipeline will not run on Prism. It then lacks a DoFn before each
+	// side input, without which Prism would start the stage too early, and starts sooner on a cluster.
+	NoPrism bool
 	// Resume promises that WorkDir is used by no other job, nor by this one with
-	// other input, parameters or budget. A job that was killed then takes over the work
+	// other input, parameters or Env. A job that was killed then takes over the work
 	// that it had stored. It is off for all that depends on EdgesFrom, NodesFrom or SeedsFrom.
 	Resume bool
 	// Overwrite lets [commit.Dataset] replace a finished dataset.

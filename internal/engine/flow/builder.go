@@ -63,6 +63,8 @@ type Builder struct {
 	OneLevel bool
 	// Workers is the runner's parallelism, or 0 if that is not known. Keys are dealt out evenly to that many slots.
 	Workers int
+	// NoPrism leaves out the DoFns that make Prism wait for a stage's sides, for a job that is known to run elsewhere.
+	NoPrism bool
 }
 
 // Output is all that a stage emits.
@@ -128,10 +130,12 @@ func (b Builder) Spread(step Step, blocks beam.PCollection, sides ...beam.PColle
 // Where many tasks each send to many keys, take their blocks with [Output.Pieces].
 func (b Builder) ByKey(step Step, blocks []beam.PCollection, sides ...beam.PCollection) Output {
 	s, st := b.stage(step, blocks, sides)
+	var side beam.SideInput
 	if len(sides) == 0 { // The direct runner then finishes the stages made earlier first, so their errors come first.
-		sides = append(sides, start(s))
+		side.Input = start(s)
+	} else {
+		side = b.sideInput(s, st, sides)
 	}
-	side := beam.SideInput{Input: Flatten(s, sides...)}
 	st.Grouped = true
 	fn := &groupWithSideFn{st}
 	return Output{b, s, beam.ParDo(s, fn, b.groupByKey(s, Flatten(s, blocks...)), side), &fn.Stage}
@@ -165,7 +169,7 @@ func (b Builder) each(s beam.Scope, st Stage, blocks beam.PCollection, sides []b
 		return Output{b, s, beam.ParDo(s, fn, blocks), &fn.Stage}
 	}
 	fn := &eachWithSideFn{st}
-	return Output{b, s, beam.ParDo(s, fn, blocks, beam.SideInput{Input: Flatten(s, sides...)}), &fn.Stage}
+	return Output{b, s, beam.ParDo(s, fn, blocks, b.sideInput(s, st, sides)), &fn.Stage}
 }
 
 func (b Builder) stage(step Step, inputs ...any) (beam.Scope, Stage) {
@@ -192,7 +196,7 @@ func lazyKinds(step Step) (kinds []Kind) {
 }
 
 // plainFnNames are the names of the functions that this package uses as DoFns on blocks. None loads one.
-var plainFnNames = []string{reflectx.FunctionName(keyFn), reflectx.FunctionName(passFn), reflectx.FunctionName(discardFn)}
+var plainFnNames = []string{reflectx.FunctionName(keyFn), reflectx.FunctionName(passFn), reflectx.FunctionName(discardFn), awaitFnName}
 
 func start(s beam.Scope) beam.PCollection { return beam.ParDo(s, startFn, beam.Impulse(s)) }
 

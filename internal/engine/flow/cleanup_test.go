@@ -70,7 +70,7 @@ func kindsLeft(t *testing.T, c claim.Claim, workDir string, build func(flow.Buil
 	last := build(b, b.Once(copyAs{Kind: "a"}).Only(flow.Kind("a")))
 	b.Once(numbers{}, last).Discard()
 	testutil.NoError(t, flow.Bind(p, c))
-	testutil.NoError(t, beamtest.Runners()[1].Run(t, p))
+	testutil.NoError(t, beamtest.Serialized.Run(t, p))
 	var left []string
 	for _, kind := range strings.Fields("a b c d") {
 		if files, _ := filepath.Glob(filepath.Join(workDir, "blocks", "*."+kind, "*")); files != nil {
@@ -158,7 +158,7 @@ func TestATaskThatOutlivesItsJobLeavesTheFilesToTheNext(t *testing.T) {
 	b := flow.Builder{Scope: s, WorkDir: t.TempDir(), Resume: true}
 	b.Each(loseClaim{c.Dir}, b.Once(copyAs{Kind: "a"}).Only(flow.Kind("a"))).Discard()
 	testutil.NoError(t, flow.Bind(p, c))
-	testutil.NoError(t, beamtest.Runners()[1].Run(t, p))
+	testutil.NoError(t, beamtest.Serialized.Run(t, p))
 	files, _ := filepath.Glob(filepath.Join(b.WorkDir, "blocks", "*.a", "*"))
 	testutil.Equal(t, "files", len(files), 1)
 }

@@ -88,12 +88,11 @@ func TestTheFirstFailureIsTheCause(t *testing.T) {
 }
 
 func TestStagesAfterAFailureReturnIt(t *testing.T) {
-	serialized := beamtest.Runners()[1]
 	run := func(workDir string, step flow.Step) error {
 		p, s := beam.NewPipelineWithRoot()
 		b := flow.Builder{Scope: s, WorkDir: workDir}
 		b.Each(step, b.Once(emitBlocks{1}).Only(flow.Kind("values"))).Discard()
-		return serialized.Run(t, p)
+		return beamtest.Serialized.Run(t, p)
 	}
 	dir, release := t.TempDir(), flow.HaltOnFailure()
 	defer release()

@@ -63,12 +63,13 @@ func planCleanup(edges []*graph.MultiEdge) {
 func (l *lifetimes) follow(e *graph.MultiEdge) {
 	out := &collection{origins: map[origin]int{}}
 	st := stageOf(e)
+	hasOneElement := st != nil && st.Once || e.DoFn != nil && e.DoFn.Name() == awaitFnName
 	var awaited big.Int
 	for i, input := range e.Input {
 		in := l.collections[input.From]
 		isSide := input.Kind != graph.Main
 		// On Prism, a stage that gets no element ends without waiting for its sides.
-		if !isSide || st != nil && st.Once {
+		if !isSide || hasOneElement {
 			out.upstream.Or(&out.upstream, &in.upstream)
 		}
 		if isSide || e.Op == graph.CoGBK {

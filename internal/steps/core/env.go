@@ -28,7 +28,10 @@ func NewBuilder(e params.Env, s beam.Scope, transform string, faults ...error) f
 	if err := errors.Join(append(faults, e.Validate())...); err != nil {
 		panic(fmt.Errorf("hopmill.%s: %w", transform, wording.Tag(err, errs.ErrBadParams)))
 	}
-	return flow.Builder{Scope: s.Scope("hopmill." + transform), Transform: transform, WorkDir: e.WorkDir, Memory: e.Memory, Resume: e.Resume, OneLevel: e.Small, Workers: e.Workers}
+	return flow.Builder{
+		Scope: s.Scope("hopmill." + transform), Transform: transform, WorkDir: e.WorkDir, Memory: e.Memory, Resume: e.Resume,
+		OneLevel: e.Small, Workers: e.Workers, NoPrism: e.NoPrism,
+	}
 }
 
 // The phases in which progress is reported.
