@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/hopmill/hopmill/internal/input/table"
 	"github.com/hopmill/hopmill/transforms"
 )
 
@@ -38,11 +39,7 @@ func addNegativeFlags(f *pflag.FlagSet, p *transforms.NegativeParams) {
 	f.StringVar(&p.Positive, "negative-positive", "", "its `COLUMN` with the destination of each row's positive (default: matched by source and order)")
 	f.StringVar(&p.PositiveSrc, "negative-positive-src", "", "its `COLUMN` with the source of that positive, for rows that change the source (default: the row's own)")
 	f.StringVar(&p.SplitColumn, "negative-split-column", "", "its `COLUMN` of train, valid or test (default split)")
-	f.StringVar(&p.Time, "negative-time", "", "its `COLUMN` of times (default: a usual name)")
-	f.StringVar(&p.TimeUnit, "negative-time-unit", "", "what its bare numbers count since 1970: `s|ms|us|ns` (default: as --time-unit)")
-	f.StringVar(&p.TimeFormat, "negative-time-format", "", "`FORMAT` of its dates (default: as --time-format)")
-	f.StringVar(&p.RelationColumn, "negative-relation-column", "", "its `COLUMN` of relations (default relation)")
-	addTextFlags(f, "negative-", "negatives'", &p.Text)
+	pairTable{time: &p.Time, timeUnit: &p.TimeUnit, timeFormat: &p.TimeFormat, relation: &p.RelationColumn, text: &p.Text}.addFlags(f, "negative-", "negatives'")
 }
 
 // addTimeFlags adds the flags that take all nodes for seeds, and that say which times a seed sees.
@@ -60,11 +57,21 @@ func addPairFlags(f *pflag.FlagSet, p *transforms.CandidateParams) {
 	f.StringVar(&p.Path, "pairs", "", "table of pairs of nodes to score, in place of seeds or links (`PATH`)")
 	f.StringVar(&p.Src, "pair-src", "", "its source `COLUMN` (default: as --src, a usual name, or 1)")
 	f.StringVar(&p.Dst, "pair-dst", "", "its destination `COLUMN` (default: as --dst, a usual name, or 2)")
-	f.StringVar(&p.Time, "pair-time", "", "its `COLUMN` of times (default: as --time, or a usual name)")
-	f.StringVar(&p.TimeUnit, "pair-time-unit", "", "what its bare numbers count since 1970: `s|ms|us|ns` (default: as --time-unit)")
-	f.StringVar(&p.TimeFormat, "pair-time-format", "", "`FORMAT` of its dates (default: as --time-format)")
-	f.StringVar(&p.RelationColumn, "pair-relation-column", "", "its `COLUMN` of relations (default relation)")
-	addTextFlags(f, "pair-", "pairs'", &p.Text)
+	pairTable{time: &p.Time, timeUnit: &p.TimeUnit, timeFormat: &p.TimeFormat, relation: &p.RelationColumn, text: &p.Text}.addFlags(f, "pair-", "pairs'")
+}
+
+// pairTable points to the parameters that a table of negatives and one of pairs to score read alike. Their ends have other defaults.
+type pairTable struct {
+	time, timeUnit, timeFormat, relation *string
+	text                                 *table.Options
+}
+
+func (t pairTable) addFlags(f *pflag.FlagSet, prefix, what string) {
+	f.StringVar(t.time, prefix+"time", "", "its `COLUMN` of times (default: as --time, or a usual name)")
+	f.StringVar(t.timeUnit, prefix+"time-unit", "", "what its bare numbers count since 1970: `s|ms|us|ns` (default: as --time-unit)")
+	f.StringVar(t.timeFormat, prefix+"time-format", "", "`FORMAT` of its dates (default: as --time-format)")
+	f.StringVar(t.relation, prefix+"relation-column", "", "its `COLUMN` of relations (default relation)")
+	addTextFlags(f, prefix, what, t.text)
 }
 
 func addGroupFlags(f *pflag.FlagSet, p *transforms.GroupParams) {
