@@ -214,3 +214,13 @@ loader = hopmill.Loader({str(wide.graph)!r}, [4])
 batches = list(loader)
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, text=True).stdout == "1\n"
+
+
+@pytest.mark.parametrize(("short_by", "grouped"), [(0, True), (1, False)])
+def test_batches_are_grouped_only_for_a_large_column(wide, monkeypatch, short_by, grouped):
+    monkeypatch.setattr(_gatherer, "_LEAST_COLUMN_BYTES", wide.features.astype(np.float32).nbytes + short_by)
+    groups = []
+    together = _gatherer.Gatherer.together
+    monkeypatch.setattr(_gatherer.Gatherer, "together", lambda self: groups.append(self) or together(self))
+    assert assert_right(wide, wide.batches()) == BATCHES
+    assert bool(groups) == grouped

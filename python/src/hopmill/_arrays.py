@@ -15,11 +15,6 @@ Convert = Callable[[Array], Any]
 """Turns an array into a framework's tensor."""
 
 
-def for_tensor(values: Array) -> Array:
-    """Returns values whose memory a tensor can share: writable, and float32 in place of float64."""
-    return np.require(values, np.float32 if values.dtype == np.float64 else values.dtype, ["WRITEABLE"])
-
-
 def as_array(values: Any) -> Array:
     """Returns a sequence, a column of a data frame or a tensor on any device as a NumPy array."""
     if hasattr(values, "cpu") and hasattr(values, "numpy"):

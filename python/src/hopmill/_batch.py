@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._arrays import for_tensor
 from ._as_dict import loader_keys, loader_value
 from ._batch_data import BatchData
+from ._buffers import for_tensor
 from ._dgl import dgl_blocks
 from ._paddle import PaddleBatch, paddle_batch
 from ._pgl import pgl_graphs

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array
+from ._block_sizes import suits, with_room
 from ._worker_buffers import worker_bytes
 
 _LEAST_BYTES = 1 << 18  # The allocator itself reuses smaller blocks.
@@ -46,17 +47,15 @@ class Buffers:
             block = self._idle.pop()
         except IndexError:
             return _new_block(size)
-        if len(block) < size:
-            return _new_block(size)
-        if len(block) > 4 * size:  # A small array that is kept must not hold a large block.
+        if suits(len(block), size):
+            return block
+        if len(block) > size:  # It waits for a larger array, whereas a block that is too small is dropped.
             self._idle.appendleft(block)
-            return _new_block(size)
-        return block
+        return _new_block(size)
 
 
 def _new_block(size: int) -> Array:
-    """Returns a block with room to spare, since batches differ in size. Pages that are never touched cost nothing."""
-    block = np.empty(size + size // 4 + _ALIGNMENT, np.uint8)
+    block = np.empty(with_room(size) + _ALIGNMENT, np.uint8)
     return block[-block.ctypes.data % _ALIGNMENT :]
 
 
@@ -71,3 +70,15 @@ class _Lease:
 
     def __del__(self) -> None:
         self._idle.append(self._block)
+
+
+_COPIES = Buffers()
+
+
+def for_tensor(values: Array) -> Array:
+    """Returns values whose memory a tensor can share: writable, and float32 in place of float64."""
+    if not values.flags.writeable and values.dtype.kind == "i":  # A batch's own lists are read-only.
+        copy = _COPIES.empty(values.shape, values.dtype)
+        copy[...] = values
+        return copy
+    return np.require(values, np.float32 if values.dtype == np.float64 else values.dtype, ["WRITEABLE"])

@@ -15,7 +15,7 @@ from ._batch_data import MEMBER_OF_COLUMN
 from ._by_type import Edges, Nodes, group_by_type
 from ._extra import Extra
 from ._gather import Gather, gather
-from ._gatherer import Gatherer
+from ._gatherer import Gatherer, is_large
 from ._graph_columns import GraphColumns, NodeType, Relation
 from ._prefetch import map_ahead
 
@@ -54,9 +54,10 @@ class Decoder(NamedTuple):
     expand: str
 
     def batches(self, rows: Iterator[Row], prefetch: int, gatherer: Gatherer) -> Generator[Batch, None, None]:
-        """Yields the batch in each row. Features are gathered ahead, in groups if the gatherer is usable."""
+        """Yields the batch in each row. Features are gathered ahead, in groups if the gatherer can help."""
         depth = prefetch if self.graph.has_features else 0
-        if depth == 0 or not gatherer.is_usable():
+        has_large_column = any(is_large(*shape) for shape in self.graph.feature_shapes)
+        if depth == 0 or not (has_large_column and gatherer.is_usable()):
             yield from map_ahead(self.batch, rows, depth)
             return
 

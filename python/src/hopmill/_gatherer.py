@@ -17,8 +17,8 @@ from ._arrays import Array
 from ._buffers import Buffers
 from ._command import find_command
 from ._errors import Error
+from ._forks import no_fork
 from ._gather import Gather, check_rows, fill, gather
-from ._pipes import no_fork
 from ._process import Process
 from ._worker_buffers import in_worker
 
@@ -26,6 +26,11 @@ from ._worker_buffers import in_worker
 _LEAST_COLUMN_BYTES = 1 << 25
 _LEAST_ROW_BYTES = 256
 _LEAST_ORDER_BYTES = 1 << 20
+
+
+def is_large(rows: int, row_bytes: int) -> bool:
+    """Reports whether the process would gather from a column of that shape."""
+    return rows * row_bytes >= _LEAST_COLUMN_BYTES and row_bytes >= _LEAST_ROW_BYTES
 
 
 class _Order(NamedTuple):
@@ -89,8 +94,7 @@ class Gatherer:
         """Writes the start of a block, as the Go package gatherer describes it."""
         width = column.strides[0]
         size = len(rows) * width
-        is_large = column.nbytes >= _LEAST_COLUMN_BYTES and width >= _LEAST_ROW_BYTES and size >= _LEAST_ORDER_BYTES
-        if not (is_large and self.is_usable()):
+        if not (is_large(len(column), width) and size >= _LEAST_ORDER_BYTES and self.is_usable()):
             return None
         check_rows(column, rows)
         start = (8 + 8 * len(rows) + 63) // 64 * 64

@@ -230,6 +230,12 @@ class GraphColumns:
         self.relations = {
             entry["name"]: Relation(tables.get(name), entry, places.get(entry["name"])) for name, entry in edges
         }
+        self.feature_shapes = [
+            _feature_shape(manifest["tables"][name], entry["features"])
+            for name, entry in [*nodes, *edges]
+            if entry.get("features") and name in tables
+        ]
+        """For each column of features, the number of its rows and the bytes of one."""
 
     @property
     def has_features(self) -> bool:
@@ -292,6 +298,10 @@ def _untyped(manifest: Json, links: bool) -> tuple[_Entries, _Entries]:
     edge = {"name": "edge", "src": "node", "dst": "node", "links": links, "features": manifest.get("edge_features", {})}
     edge["label"] = manifest.get("edge_label", {})
     return [(node_table_name(manifest), node)], [("edge_features", edge)]
+
+
+def _feature_shape(table: Json, features: Json) -> tuple[int, int]:
+    return table["rows"], features["width"] * np.dtype(features.get("type", "float32")).itemsize
 
 
 def _stored_rows(table: Table, entry: Json) -> StoredRows:

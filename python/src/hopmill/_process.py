@@ -20,7 +20,8 @@ import pyarrow as pa
 from ._buffers import Buffers
 from ._errors import Error
 from ._folder import Json
-from ._pipes import after_fork_in_child, no_fork, widen_pipe
+from ._forks import after_fork_in_child, no_fork
+from ._pipes import widen_pipe
 from ._system import written_so_far
 from ._urls import redact_message
 

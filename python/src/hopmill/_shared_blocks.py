@@ -16,7 +16,8 @@ import weakref
 import numpy as np
 
 from ._arrays import Array
-from ._pipes import no_fork
+from ._block_sizes import suits, with_room
+from ._forks import before_fork, no_fork
 
 assert sys.platform == "linux"
 
@@ -128,8 +129,7 @@ class Pool:
         self.blocks = []
 
     def _free_block(self, size: int) -> Block | None:
-        # A small array that is kept must not hold a large block.
-        return next((one for one in self.blocks if size <= len(one) <= 4 * size and one.is_free()), None)
+        return next((one for one in self.blocks if suits(len(one), size) and one.is_free()), None)
 
     def _new_block(self, size: int) -> Block | None:
         open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -139,7 +139,7 @@ class Pool:
                 return None
             self.blocks = [one for one in self.blocks if one is not free]
         try:
-            block = Block(size + size // 4)  # Batches differ in size, and pages that are never touched cost nothing.
+            block = Block(with_room(size))
         except OSError:
             return None
         self.blocks = [*self.blocks, block]
@@ -151,9 +151,8 @@ _pools: weakref.WeakSet[Pool] = weakref.WeakSet()
 _blocks: weakref.WeakSet[Block] = weakref.WeakSet()  # A block may outlive its pool.
 
 
-def _before_fork() -> None:
+def _make_private() -> None:
     """Makes the blocks private. After the fork would be too late, since the parent's other threads go on writing."""
-    no_fork.acquire()
     for pool in _pools:
         pool.clear()
     for block in _blocks:
@@ -161,4 +160,4 @@ def _before_fork() -> None:
             block.make_private()
 
 
-os.register_at_fork(before=_before_fork, after_in_parent=no_fork.release, after_in_child=no_fork.release)
+before_fork(_make_private)

@@ -5,23 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, convert_all, for_tensor
+from ._arrays import Array, convert_all
 from ._batch_data import BatchData
-from ._buffers import Buffers
+from ._buffers import Buffers, for_tensor
 from ._by_type import Edges
 from ._worker_buffers import for_trainer
 
-_COPIES = Buffers()
 _EDGE_INDEXES = Buffers()
 
 
 def torch_tensor(values: Array) -> Any:
     import torch
 
-    if not values.flags.writeable and values.dtype.kind == "i":  # A batch's own lists are read-only.
-        copy = _COPIES.empty(values.shape, values.dtype)
-        copy[...] = values
-        values = copy
     return torch.from_numpy(for_tensor(for_trainer(values)))
 
 
