@@ -36,7 +36,17 @@ func digest(batches []dataset.Batch) string {
 		text = fmt.Appendln(text, b.Split, b.Epoch, b.Batch, b.SampleIndex, b.EdgeSrc, b.EdgeDst, b.NodesPerHop, b.EdgesPerHop, b.EdgeID,
 			b.NodeType, b.EdgeType, b.PairSrc, b.PairDst, b.PairLabel, b.PairEdgeID, b.PairType, b.SeedTime, b.EdgeTime, b.NodeSeed)
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+	return hash(text)
+}
+
+func hash(text []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(text)) }
+
+func checkDigest(t *testing.T, d *dataset.Dataset, edges, got, want string) {
+	t.Helper()
+	if got != want {
+		fault := pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: edges})
+		t.Errorf("the rows have the digest %s, and must keep %q; the fault that Verify finds in them: %v", got, want, fault)
+	}
 }
 
 func TestTheBatchesOfASmallGraph(t *testing.T) {
@@ -116,8 +126,15 @@ func TestTheBatchesOfEachWayOfSampling(t *testing.T) {
 		{"partition", "69f79f7a23924830", job{}, params{Fanout: []int{3}, Epochs: 2, Groups: groups{Partition: "nodes.csv"}}},
 		{"clusters", "3ccbeb038639c1bd", job{}, params{Epochs: 2, Groups: groups{Partition: "nodes.csv", PartsPerBatch: 3}}},
 		{"coloring", "6a9eb1a5dbb86859", job{}, params{Fanout: []int{3}, Epochs: 2, Groups: groups{Coloring: "nodes.csv"}}},
+		{"labor", "25e5bc527b34c6d5", plain, params{Fanout: []int{5, 3}, Sampler: transforms.SamplerLabor}},
+		{"weighted labor", "5eb6b0966174ed96", weighted, params{Fanout: []int{5, 3}, Sampler: transforms.SamplerLabor}},
+		{"ppr", "e9174051234d187f", plain, params{Fanout: []int{10, 0}, Sampler: transforms.SamplerPPR, PPR: transforms.PPRParams{Tolerance: 0.002}}},
+		{"induced", "010e668e3dd6d9f7", plain, params{Fanout: []int{3, 2}, Subgraph: transforms.SubgraphInduced}},
+		{"bidirectional", "5da12eb19fdc5826", plain, params{Fanout: []int{3, 2}, Subgraph: transforms.SubgraphBidirectional}},
+		{"fixed negatives", "390358426867f7c2", links, params{Fanout: []int{2}, Negatives: transforms.NegativeParams{Eval: 5}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			if c.job.Edges == "" && c.job.EdgeTables == nil {
 				c.job.Edges = "edges.csv"
 			}
@@ -126,10 +143,50 @@ func TestTheBatchesOfEachWayOfSampling(t *testing.T) {
 			}
 			c.params.RandomSeed, c.params.EdgeIDs, c.job.Sample = 7, true, &c.params
 			d := run(t, c.job)
-			if got := digest(rows[dataset.Batch](t, d, "batches")); got != c.digest {
-				fault := pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: c.job.Edges})
-				t.Errorf("the batches have the digest %s, and must keep %q; the fault that Verify finds in them: %v", got, c.digest, fault)
-			}
+			checkDigest(t, d, c.job.Edges, digest(rows[dataset.Batch](t, d, "batches")), c.digest)
 		})
 	}
+}
+
+func TestTheWalksOfEachKind(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeInputs(t)
+	type (
+		params = transforms.WalkParams
+		edges  = transforms.EdgeParams
+	)
+	for _, c := range []struct {
+		name, digest string
+		edges        edges
+		params       params
+	}{
+		{"uniform", "afa99c194eefbabd", edges{}, params{}},
+		{"weighted", "54200ab264193efd", edges{Weight: "weight"}, params{}},
+		{"node2vec", "bb7d6d894036875f", edges{}, params{P: 0.5, Q: 4}},
+		{"weighted node2vec", "572f7b3cb38213b8", edges{Weight: "weight"}, params{P: 4, Q: 0.5}},
+		{"metapath", "2418f25441ad233f", edges{RelationColumn: "kind"}, params{Metapath: []string{"buys", "views"}}},
+		{"restarts", "11ebe52ec6e5fb85", edges{}, params{Restart: 0.3}},
+		{"timed", "dd4146c3983f877a", edges{Time: "time"}, params{}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			c.params.Length, c.params.Walks, c.params.RandomSeed = 8, 2, 7
+			d := run(t, pipeline.Job{Edges: "edges.csv", EdgeParams: c.edges, Walk: &c.params})
+			checkDigest(t, d, "edges.csv", hash(fmt.Append(nil, rows[walk](t, d, "walks"))), c.digest)
+		})
+	}
+}
+
+func TestTheFoldsAndBatchesOfWholeGraphs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeInputs(t)
+	d := run(t, pipeline.Job{Edges: "bonds.csv", Nodes: "atoms.csv", Batch: &pipeline.Batch{
+		GraphSetParams: transforms.GraphSetParams{GraphColumn: "molecule", Folds: 5, Fold: 2},
+		BatchParams:    transforms.BatchParams{MaxEdges: 20, Epochs: 2, EdgeIDs: true, RandomSeed: 7},
+	}})
+	var text []byte
+	for _, b := range rows[dataset.GraphBatch](t, d, "batches") {
+		text = fmt.Appendln(text, b.Split, b.Epoch, b.Batch, b.GraphIndex, b.SampleIndex, b.EdgeSrc, b.EdgeDst, b.EdgeID)
+	}
+	checkDigest(t, d, "bonds.csv", hash(text), "bb458800d10a5bc4")
 }

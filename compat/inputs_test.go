@@ -38,5 +38,10 @@ func writeInputs(t *testing.T) {
 	table("queries.csv", "id time", 100, func(i int) []any { return []any{id(i / 2), 5 * i} })
 	table("follows.csv", "src dst", 1000, func(int) []any { return []any{fmt.Sprint("u", below(200)), fmt.Sprint("u", below(1+below(200)))} })
 	table("likes.csv", "src dst", 1000, func(int) []any { return []any{fmt.Sprint("u", below(200)), below(1 + below(300))} })
+	table("atoms.csv", "id molecule", 300, func(i int) []any { return []any{i, i / 5} })
+	table("bonds.csv", "src dst", 300, func(int) []any {
+		first := 5 * below(60)
+		return []any{first + below(5), first + below(5)}
+	})
 	testutil.WriteFiles(t, ".", files)
 }

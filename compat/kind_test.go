@@ -25,8 +25,8 @@ func TestStoredDatasetsGetTheirKind(t *testing.T) {
 	}
 }
 
-// These kinds have no stored dataset, so the test writes the names of their steps as 0.1.0 did.
-func TestOtherManifestsOfTheLastReleaseGetTheirKind(t *testing.T) {
+// These kinds have no stored dataset of that release, so the test writes the names of their steps as 0.1.0 did.
+func TestOtherManifestsOf010GetTheirKind(t *testing.T) {
 	for steps, want := range map[string][]string{
 		"edges graph":                 {"prepare"},
 		"edges graph forest":          {"mst"},
