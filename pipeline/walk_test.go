@@ -84,3 +84,29 @@ func TestVerifyHoldsWalksToTheirRecord(t *testing.T) {
 		testutil.ErrorContains(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: j.Edges}), c.want)
 	}
 }
+
+func TestWalksTakeNoEdgeFromTheFutureOfATarget(t *testing.T) {
+	// The edges without a split only carry messages, and the last of them is later than the link of valid.
+	j := jobOn(t, "src,dst,t,split\na,b,1,\nb,c,5,train\na,d,5,valid\nc,d,7,\nb,d,9,test\n", "")
+	j.EdgeParams = transforms.EdgeParams{Time: "t", SplitColumn: "split"}
+	j.Sample = nil
+	walk := func(cutoff, visible string) pipeline.Job {
+		j.Walk, j.Out = &transforms.WalkParams{Walks: 1, TimeCutoff: cutoff, Visible: visible}, t.TempDir()
+		return j
+	}
+	steps := func(j pipeline.Job) int64 { return run(t, j).Statistics["walk_steps"] }
+	for _, cutoff := range []string{"", "8"} {
+		stopsFor(t, walk(cutoff, ""), "early-seeds", "TimeCutoff 5, the time of the first held-out link")
+	}
+	testutil.Equal(t, "steps before valid", steps(walk("5", "")), 1)
+	testutil.Equal(t, "steps where the splits meet", steps(walk("6", "")), 3)
+	run(t, walk("", "train,valid"))
+
+	prepare := j
+	prepare.Walk, prepare.Prepare, prepare.Out = nil, new(pipeline.Prepare), t.TempDir()
+	prepare.Seeds.Tables = []transforms.SeedTable{{Split: "train", Path: jobOn(t, "", "id,t\na,7\n").Nodes}}
+	j = pipeline.Job{Graph: run(t, prepare).Dir}
+	stopsFor(t, walk("7", ""), "early-seeds", "Visible train if the walks are for the seeds alone")
+	stopsFor(t, walk("8", "train"), "early-seeds", "TimeCutoff 7, the time of the first seed")
+	testutil.Equal(t, "steps before the seed", steps(walk("7", "train")), 3)
+}

@@ -35,6 +35,7 @@ type WalkParams struct {
 	// Visible names the splits of edges that walks may take: "train", the default, "train,valid" or "all".
 	Visible string `json:"visible,omitempty"`
 	// TimeCutoff leaves out the edges from that time on. It is written like the graph's times.
+	// Walks from all nodes need one that leaves out the future of the graph's seeds and held-out links.
 	TimeCutoff string `json:"time_cutoff,omitempty"`
 
 	// Seeds has the starts, in one split. The walks of a seed with a time take only earlier edges. By default all nodes are

@@ -10,6 +10,7 @@ import (
 	"github.com/hopmill/hopmill/internal/engine/flow"
 	"github.com/hopmill/hopmill/internal/input/times"
 	"github.com/hopmill/hopmill/internal/leak"
+	"github.com/hopmill/hopmill/internal/steps/annotate"
 	"github.com/hopmill/hopmill/internal/steps/audit"
 	"github.com/hopmill/hopmill/internal/steps/core"
 	"github.com/hopmill/hopmill/internal/steps/graph"
@@ -93,8 +94,12 @@ func (s settleJob) Run(t *flow.Task) error {
 	if err := j.settleStarts(schema, graph.SplitsOf(t), s.OwnSeeds); err != nil {
 		return err
 	}
+	accepted, err := schema.Allowed.Judge(j.checkTargets(schema, annotate.SeedSurveysOf(t, annotate.OfJob), s.Params.Visible != ""))
+	if err != nil {
+		return err
+	}
 	kindJob.Emit(t, j)
-	entry := core.ManifestEntry{Kind: dataset.KindWalk, Job: core.JobOf("walk", j.settings)}
+	entry := core.ManifestEntry{Kind: dataset.KindWalk, Job: core.JobOf("walk", j.settings), Warnings: accepted}
 	if s.OwnSeeds {
 		entry.Statistics = map[string]int64{"seeds": j.Starts}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/hopmill/hopmill/internal/engine/flow"
+	"github.com/hopmill/hopmill/internal/steps/annotate"
 	"github.com/hopmill/hopmill/internal/steps/audit"
 	"github.com/hopmill/hopmill/internal/steps/core"
 	"github.com/hopmill/hopmill/internal/steps/graph"
@@ -54,6 +55,9 @@ func New(s beam.Scope, g graph.Graph, p params.WalkParams) Walks {
 		w.Lineage = w.Join(seeds.Lineage)
 		forJob = append(forJob, seeds.Splits)
 		w.starts = append(w.starts, seeds.Blocks)
+	}
+	if g.Seeds != nil && p.Seeds == nil && p.TimeCutoff != "" { // Without a cutoff, seeds with times are the starts.
+		forJob = append(forJob, b.Each(annotate.SurveySeeds{}, g.Seeds.Blocks, g.Seeds.Order()).Only(annotate.KindSeedSurvey))
 	}
 	settled := b.Once(settleJob{Params: w.Params, OwnSeeds: p.Seeds != nil}, forJob...)
 	w.Lineage = w.With(settled)
