@@ -25,11 +25,15 @@ SKIP_GRAM = {"sg": 1, "vector_size": 128, "window": 3, "epochs": 3, "alpha": 0.0
 
 
 def embed(graph: hopmill.Dataset, random_seed: int, **options: Any) -> Any:
-    """Returns a row for each node. gensim takes any list for a sentence, and with one worker its result repeats."""
-    with hopmill.WalkLoader(graph, length=80, walks=10, random_seed=random_seed, **options) as loader:
+    """Returns a vector for each node. gensim takes any list for a sentence, and with one worker its result repeats.
+
+    The model's words are embedding rows, so it could go on training after an update of the graph.
+    """
+    options |= {"length": 80, "walks": 10, "random_seed": random_seed}
+    with hopmill.WalkLoader(graph, embedding_rows=True, **options) as loader:
         walks = [walk for batch in loader for walk in batch.to_pgl()]
     model = Word2Vec(walks, **SKIP_GRAM, workers=1, seed=random_seed)
-    return model.wv.vectors[[model.wv.key_to_index[index] for index in range(graph.num_nodes)]]
+    return model.wv.vectors[[model.wv.key_to_index[row] for row in graph.embedding_rows.tolist()]]
 
 
 def macro_f1(vectors: Any, groups: Any, split: int) -> float:

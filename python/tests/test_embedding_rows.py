@@ -95,18 +95,23 @@ def test_datasets_of_the_last_release():
     assert (part.num_embeddings, part.embedding_rows.tolist()) == (5, [0, 1, 4, 2, 3])
 
 
-def test_walks_name_rows_of_one_table(typed):
-    joined = np.array([2, 0, 1, 3 + 3, 3 + 0, 3 + 4, 3 + 2])  # The items are first.
+def test_walks_name_rows_within_each_type(typed):
+    rows = np.array([2, 0, 1, 3, 0, 4, 2])  # The items are first. The first of them is new, and moves no user's row.
+    names = np.array(["item"] * 3 + ["user"] * 4)
 
     def first(**options):
         with hopmill.WalkLoader(typed, length=4, walks=1, **options) as loader:
-            assert loader.num_embeddings == 8
             return next(iter(loader))
 
     walks = first()
-    assert_array_equal(walks.embedding_rows, joined[walks.nodes])
+    assert_array_equal(walks.embedding_rows, rows[walks.nodes])
     by_rows = first(embedding_rows=True)
-    assert_array_equal(by_rows.nodes, joined[walks.nodes])
-    assert_array_equal(by_rows.node_type, walks.node_type)
-    for got, indexes in zip(first(window=2, embedding_rows=True, framework="paddle"), first(window=2), strict=True):
-        assert_array_equal(got.numpy(), joined[indexes])
+    assert_array_equal([by_rows.nodes, by_rows.node_type], [rows[walks.nodes], walks.node_type])
+    assert_array_equal(first(embedding_rows=True, framework="pgl"), [rows[walks.nodes], walks.node_type])
+
+    pairs, by_types = first(window=2), first(window=2, embedding_rows=True, framework="paddle")
+    assert len(by_types) == 4
+    for (center_type, context_type), tensors in by_types.items():
+        own = (names[pairs.center] == center_type) & (names[pairs.context] == context_type)
+        for got, indexes in zip(tensors, pairs, strict=True):
+            assert_array_equal(got.numpy(), rows[indexes[own]])

@@ -7,9 +7,9 @@ import numpy as np
 
 from ._arrays import Array
 from ._errors import check_at_least
-from ._joined_rows import JoinedRows
 from ._paddle import paddle_tensor
 from ._torch import torch_tensor
+from ._walk_rows import WalkRows
 
 
 class SkipGram(NamedTuple):
@@ -33,7 +33,8 @@ class WalkBatch:
     """The time of each walk's start, if the starts have times."""
     _type_bounds: Array = field(repr=False)  # The first index of each node type, and then the number of nodes.
     _has_metapath: bool = field(repr=False)
-    _rows: JoinedRows | None = field(repr=False)  # It is None once the nodes are rows.
+    _rows: WalkRows = field(repr=False)
+    _indexes: Array | None = field(default=None, repr=False)  # It is set once the nodes are rows.
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -46,17 +47,23 @@ class WalkBatch:
     @property
     def node_type(self) -> Array:
         """The number of each node's type, in the shape of `nodes`. Padding has -1."""
-        return np.asarray(np.searchsorted(self._type_bounds, self.nodes, side="right") - 1)
+        indexes = self.nodes if self._indexes is None else self._indexes
+        return np.asarray(np.searchsorted(self._type_bounds, indexes, side="right") - 1)
 
     @property
     def embedding_rows(self) -> Array:
-        """`nodes` as rows of one embedding table, in which each node type follows the one before."""
-        return self.nodes if self._rows is None else self._rows.of(self.nodes)
+        """`nodes` as rows in the embedding table of each one's `node_type`. Unlike indexes, they outlast updates."""
+        return self._rows.of(self.nodes) if self._indexes is None else self.nodes
 
     def _by_rows(self) -> "WalkBatch":
         """Returns the walks with `embedding_rows` in place of indexes."""
-        assert self._rows is not None
-        return replace(self, nodes=self.embedding_rows, _type_bounds=self._rows.bounds, _rows=None)
+        return replace(self, nodes=self.embedding_rows, _indexes=self.nodes)
+
+    def _converted(self, framework: str) -> list[Any]:
+        """Returns the walks for a framework. Rows of several node types are followed by those types, in their form."""
+        if self._indexes is None or not self._rows.typed:
+            return [getattr(self, f"to_{framework}")()]
+        return [getattr(replace(self, nodes=values), f"to_{framework}")() for values in (self.nodes, self.node_type)]
 
     def pairs(self, window: int) -> tuple[Array, Array]:
         """Returns the centers and the contexts of all pairs that are up to window steps apart, in both directions."""
@@ -78,15 +85,19 @@ class WalkBatch:
 
     def to_dgl(self) -> Any:
         """Returns the traces of `dgl.sampling.random_walk`: padded with -1, and numbered within each node type."""
+        if self._indexes is not None or not self._rows.typed:
+            return torch_tensor(self.nodes)
         offsets = np.append(self._type_bounds[:-1], 0)  # The type of padding, -1, takes the last.
-        return torch_tensor(self.nodes if len(offsets) == 2 else self.nodes - offsets[self.node_type])
+        return torch_tensor(self.nodes - offsets[self.node_type])
 
     def to_pyg(self) -> Any:
         """Returns a tensor that is padded as in PyG.
 
         A walk stays at its last node, as for Node2Vec. Along a metapath it goes on with the number of nodes, which is
-        the dummy index of MetaPath2Vec.
+        the dummy index of MetaPath2Vec. Rows along a metapath stay padded with -1, since any other number may be a row.
         """
+        if self._has_metapath and self._indexes is not None:
+            return torch_tensor(self.nodes)
         last = self.nodes[np.arange(len(self)), self.lengths - 1, None]
         return torch_tensor(
             np.where(self.nodes >= 0, self.nodes, self._type_bounds[-1] if self._has_metapath else last)

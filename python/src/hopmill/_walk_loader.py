@@ -10,12 +10,12 @@ import pyarrow as pa
 from ._dataset import Dataset
 from ._errors import Error, check_at_least
 from ._frameworks import check_framework
-from ._joined_rows import JoinedRows
 from ._open import open as open_dataset
 from ._ranks import current_rank, in_loader_worker
 from ._shares import check_share
 from ._skip_gram import Negatives, skip_gram_item
 from ._walk_batch import SkipGram, WalkBatch
+from ._walk_rows import WalkRows
 from ._walk_sources import StoredWalks, StreamedWalks
 
 
@@ -32,8 +32,9 @@ class WalkLoader:
     tensors. For "pyg" it is the two arguments of Node2Vec.loss, and for "pgl" a column of centers and a matrix with
     each one's context before its negatives. The tensors of PyG and DGL go to device.
 
-    With embedding_rows=True it names all nodes by their rows in a table of `num_embeddings` rows, and not by index.
-    Each node type's rows follow those of the type before, so they move together when an earlier type grows.
+    With embedding_rows=True it names all nodes by `Dataset.embedding_rows`, and not by index. Those count within a node
+    type. So with several types, pairs come in a dict by (the center's type, the context's type), and a framework's
+    walks come as a tuple of the rows and the numbers of their types.
 
     rank and ranks are by default those of torch.distributed or paddle.distributed. All ranks take equally many steps.
     """
@@ -63,9 +64,7 @@ class WalkLoader:
         """The dataset, with its sizes and the way between ids and indexes."""
         self.epoch = 0
         """The epoch of the next loop. Set it to resume."""
-        self._rows = JoinedRows(self.graph.node_types.values())
-        self.num_embeddings = int(self._rows.bounds[-1])
-        """The size of one embedding table for all node types, each of which follows the one before."""
+        self._rows = WalkRows(self.graph.node_types.items())
         self._by_rows = embedding_rows
         self._batch_size = batch_size
         self._window = window
@@ -103,20 +102,26 @@ class WalkLoader:
         random = np.random.default_rng([self._source.settings["random_seed"] % 2**64, epoch, self._rank])
         for records in _in_batches(self._source.records(epoch), self._batch_size):
             batch = self._decode(records)
-            if self._window is not None:
-                center, context = batch.pairs(self._window)
-                pairs = SkipGram(center, context, self._negatives.draw(context, random))
-                if self._by_rows:
-                    pairs = SkipGram(*map(self._rows.of, pairs))
-                yield skip_gram_item(pairs, self._framework, self._device)
-                continue
-            if self._by_rows:
-                batch = batch._by_rows()
-            if self._framework is None:
-                yield batch
+            if self._window is None:
+                yield self._walks_item(batch._by_rows() if self._by_rows else batch)
             else:
-                item = getattr(batch, f"to_{self._framework}")()
-                yield item if self._device is None else item.to(self._device)
+                center, context = batch.pairs(self._window)
+                yield self._pairs_item(SkipGram(center, context, self._negatives.draw(context, random)))
+
+    def _walks_item(self, batch: WalkBatch) -> Any:
+        if self._framework is None:
+            return batch
+        items = [item if self._device is None else item.to(self._device) for item in batch._converted(self._framework)]
+        return items[0] if len(items) == 1 else tuple(items)
+
+    def _pairs_item(self, pairs: SkipGram) -> Any:
+        named = SkipGram(*map(self._rows.of, pairs)) if self._by_rows else pairs
+        if not (self._by_rows and self._rows.typed):
+            return skip_gram_item(named, self._framework, self._device)
+        return {
+            types: skip_gram_item(SkipGram(*(rows[own] for rows in named)), self._framework, self._device)
+            for types, own in self._rows.group(pairs.center, pairs.context)
+        }
 
     def _decode(self, records: list[Any]) -> WalkBatch:
         settings = self._source.settings

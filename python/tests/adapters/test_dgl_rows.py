@@ -14,5 +14,7 @@ def test_blocks_and_traces(tmp_path):
         with hopmill.WalkLoader(graph, length=2, walks=1, metapath=["buys"], framework="dgl", **options) as loader:
             return next(iter(loader))
 
-    for name, indexes, rows in zip(["user", "item"], traces().T, traces(embedding_rows=True).T, strict=True):
+    by_rows, types = traces(embedding_rows=True)
+    assert types.tolist() == [[1, 0]] * 4
+    for name, indexes, rows in zip(["user", "item"], traces().T, by_rows.T, strict=True):
         renumbered.assert_rows(graph, name, indexes, rows)
