@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hopmill/hopmill/internal/base/wording"
 	"github.com/hopmill/hopmill/internal/steps/commit/journal"
 	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/transforms"
@@ -83,6 +84,10 @@ func (j job) refusePrepared(ctx context.Context) error {
 	if d.Part != nil && !j.kind.accepts.part {
 		return fmt.Errorf("%s is a part of a partition, which can only be sampled (run this on the whole graph)", j.Graph)
 	}
+	if d.Part != nil && j.Sample != nil && j.Sample.Changed {
+		return wording.Errorf("%s is a part of a partition, which does not list changed nodes "+
+			"(give {SampleParams.Changed} the whole graph after its update, or take all the part's own nodes with {SampleParams.AllNodes})", j.Graph)
+	}
 	if err := j.refuseTypes(d.NodeTypes != nil); err != nil {
 		return fmt.Errorf("%s: %w", j.Graph, err)
 	}
@@ -94,7 +99,7 @@ func (j job) refusePrepared(ctx context.Context) error {
 func (j job) checkStored(ctx context.Context, inputs snapshot, tables []string) error {
 	if j.updatesInPlace() {
 		j.Overwrite, inputs = true, maps.Clone(inputs)
-		for _, path := range datasetPaths(ctx, j.Graph) {
+		for _, path := range datasetPaths(ctx, j.parent()) {
 			delete(inputs, path)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // Partition divides the nodes into parts. Edges count by their weights, also by a graph file's own.
-// With Previous, whichever of Parts, Imbalance and Balance are not set are taken over from that partition.
+// With Previous, whichever of Parts, Imbalance and Balance are not set are taken over from that partition, and [Job].Out may be its folder.
 type Partition struct {
 	transforms.PartitionParams
 	// Halo, if set, also writes each part as a graph of its own.
@@ -96,6 +96,7 @@ func (j job) partitionTables(s beam.Scope) []transforms.Receipts {
 		p := transforms.PartitionHypergraph(s, j.hypergraph(s), j.Partition.PartitionParams)
 		return []transforms.Receipts{transforms.WriteAssignment(s, p), transforms.WriteNodeWeights(s, p)}
 	}
+	j.Overwrite = j.Overwrite || j.updatesInPlace()
 	j.EdgeParams.OwnWeights = j.EdgeParams.Weight == "" && !j.Partition.Unweighted && graphfile.FormatOf(j.Edges) != ""
 	g, _ := j.graph(s)
 	params := j.Partition.PartitionParams

@@ -47,11 +47,6 @@ func removalPaths(j job) (paths []inputPath) {
 	return paths
 }
 
-// updatesInPlace reports whether the job replaces the graph that it updates.
-func (j job) updatesInPlace() bool {
-	return j.Update != nil && j.Out != "" && sameFile(canonical(j.Out), canonical(j.Graph))
-}
-
 func (j job) validateUpdateInput() error {
 	switch {
 	case j.Graph == "":

@@ -45,6 +45,22 @@ func covers(input, path string) bool {
 	return false
 }
 
+// parent returns the graph or the partition that the job updates, if any.
+func (j job) parent() string {
+	switch {
+	case j.Update != nil:
+		return j.Graph
+	case j.Partition != nil:
+		return j.Partition.Previous
+	}
+	return ""
+}
+
+// updatesInPlace reports whether the job replaces the dataset that it updates.
+func (j job) updatesInPlace() bool {
+	return j.parent() != "" && j.Out != "" && sameFile(canonical(j.Out), canonical(j.parent()))
+}
+
 // validatePaths refuses URLs that cannot be served, and folders that lie within the input.
 func (j job) validatePaths() error {
 	errs := []error{store.Check(j.Out), store.Check(j.Like)} // Work is checked with the Env.
@@ -55,7 +71,7 @@ func (j job) validatePaths() error {
 		return err
 	}
 	for _, input := range j.inputs() {
-		if input == j.Graph && j.updatesInPlace() {
+		if input == j.parent() && j.updatesInPlace() {
 			continue
 		}
 		if j.Out != "" && includes(input, j.Out) {

@@ -1,9 +1,12 @@
 package pipeline_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -127,9 +130,67 @@ func TestAnUpdateStopsWhereEdgesHaveLeftTrain(t *testing.T) {
 	before := run(t, split("9,9,train\n10,9,train\n11,10,train\n9,10,test\n", ""))
 	// All indexes shift, and the ids change their order as they become strings.
 	j := split("9,9,train\n10,9,test\n11,10,train\n9,10,train\n0,0,train\nx,x,train\n", before.Dir)
-	stopsFor(t, j, "parts", "have since left train (1 in a sample of 3)")
+	stopsFor(t, j, "parts", "have since left train (1 of them)")
 	j.Memory, j.Shards = 1, 3
-	stopsFor(t, j, "parts", "have since left train (1 in a sample of 3)")
+	stopsFor(t, j, "parts", "have since left train (1 of them)")
+
+	// An edge that was gone for a night still shaped the parts.
+	without := verified(t, split("9,9,train\n11,10,train\n9,10,test\n", before.Dir), "")
+	stopsFor(t, split("9,9,train\n10,9,test\n11,10,train\n", without.Dir), "parts", "have since left train (1 of them)")
+}
+
+func TestAnUpdateFindsOneEdgeThatLeftTrainAmongMany(t *testing.T) {
+	// The edges meet at one time, so that the last training time shows nothing.
+	edges := "src,dst,t,split\n" + strings.ReplaceAll(strings.TrimPrefix(pathOf(0, 1008, 1), "src,dst\n"), "\n", ",5,train\n") + "0,500,5,test\n"
+	split := func(edges, time, previous string) pipeline.Job {
+		j := cutting(jobOn(t, edges, ""), 2, previous)
+		j.EdgeParams = transforms.EdgeParams{SplitColumn: "split", Time: time}
+		return j
+	}
+	var before *dataset.Dataset
+	for _, time := range []string{"", "t"} {
+		before = run(t, split(edges, time, ""))
+		testutil.Equal(t, "hashes", before.Tables["counted_edges"].Rows, 1008)
+		stopsFor(t, split(strings.Replace(edges, "700,701,5,train", "700,701,5,test", 1), time, before.Dir), "parts", "have since left train (1 of them)")
+	}
+	stopsFor(t, split(edges, "", before.Dir), "parts", "cannot be matched")
+	later := run(t, split(strings.Replace(edges, "700,701,5,train", "700,701,6,test", 1), "t", before.Dir))
+	testutil.Equal(t, "hashes, with that of the edge that is gone", later.Tables["counted_edges"].Rows, 1008)
+}
+
+// A kill during the commit leaves the journal, the tables of both partitions and the manifest of either, and perhaps no file that keeps its name.
+func TestAPartitionIsUpdatedInPlace(t *testing.T) {
+	j := cutting(jobOn(t, pathOf(0, 9, 1), ""), 2, "")
+	j.Partition.Halo = &transforms.HaloParams{Hops: 1}
+	dir := run(t, j).Dir
+	before := testutil.ReadFiles(t, dir)
+	j.Edges, j.Out, j.Partition.Previous = jobOn(t, pathOf(0, 11, 1), "").Edges, dir, dir
+	updated := run(t, j)
+	testutil.Equal(t, "counts", counts(updated.Partition.Update), [4]int64{10, 0, 2, 0})
+	after := testutil.ReadFiles(t, dir)
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	journal, err := json.Marshal(map[string]any{"owned": slices.DeleteFunc(slices.Collect(maps.Keys(both)), func(name string) bool { return name == dataset.ManifestName })})
+	testutil.NoError(t, err)
+	testutil.WriteFiles(t, dir, both)
+	testutil.WriteFiles(t, dir, map[string]string{"_commit.json": string(journal)})
+	testutil.NoError(t, pipeline.Verify(t.Context(), updated, pipeline.VerifyParams{}))
+	maps.DeleteFunc(both, func(name, _ string) bool { return before[name] != "" && after[name] != "" })
+	testutil.Equal(t, "files that both have: three manifests and partition.txt", (len(before)+len(after)-len(both))/2, 4)
+	for i, files := range []map[string]string{before, after} {
+		testutil.NoError(t, os.RemoveAll(dir))
+		testutil.WriteFiles(t, dir, both)
+		testutil.WriteFiles(t, dir, map[string]string{"_commit.json": string(journal), dataset.ManifestName: files[dataset.ManifestName]})
+		d := run(t, j)
+		testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: j.Edges}))
+		now := testutil.ReadFiles(t, dir)
+		testutil.Equal(t, "updates", d.Updates(), i+1)
+		testutil.Equal(t, "files", len(now), len(after))
+		testutil.Equal(t, "parts", now["partition.txt"], after["partition.txt"])
+	}
+
+	_, err = pipeline.Run(t.Context(), pipeline.Job{Graph: filepath.Join(dir, "parts", "part-00000"), Sample: &transforms.SampleParams{Fanout: []int{1}, Changed: true}, Out: t.TempDir()})
+	testutil.ErrorContains(t, err, "is a part of a partition, which does not list changed nodes")
 }
 
 func TestAnUpdateTakesAGraphWhoseNewEdgesIgnoreTheParts(t *testing.T) {
@@ -168,7 +229,11 @@ func TestAPartitionInABucketIsUpdated(t *testing.T) {
 	j := cutting(jobOn(t, pathOf(0, 9, 1), ""), 2, "")
 	j.Out = b.URL + "/old"
 	j = cutting(jobOn(t, pathOf(0, 11, 1), ""), 0, run(t, j).Dir)
-	testutil.Equal(t, "counts", counts(verified(t, j, j.Edges).Partition.Update), [4]int64{10, 0, 2, 0})
+	j.Out = j.Partition.Previous
+	d := run(t, j)
+	testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: j.Edges}))
+	testutil.Equal(t, "counts", counts(d.Partition.Update), [4]int64{10, 0, 2, 0})
+	testutil.Equal(t, "files", len(buckettest.ReadFiles(t, d.Dir)), 1+len(d.AllFiles()))
 }
 
 func TestAnUpdateThatTookItsPreviousPlaceVerifies(t *testing.T) {
@@ -191,7 +256,7 @@ func TestAnUpdateStopsWhereItCannotBeRight(t *testing.T) {
 	before := run(t, cutting(jobOn(t, edges, ""), 4, ""))
 	for want, change := range map[string]func(j *pipeline.Job){
 		"has 4 parts, and PartitionParams.Parts is 3": func(j *pipeline.Job) { j.Partition.Parts = 3 },
-		"would become part of the input":              func(j *pipeline.Job) { j.Out, j.Overwrite = before.Dir, true },
+		"would become part of the input":              func(j *pipeline.Job) { j.Out = filepath.Join(before.Dir, "next") },
 		"PartitionParams.Method block does not apply": func(j *pipeline.Job) { j.Partition.Method = "block" },
 		"the input is a hypergraph":                   func(j *pipeline.Job) { j.Partition.Pins = new(pipeline.Pins) },
 		"the ids of 0 are among the 2":                func(j *pipeline.Job) { j.Edges = jobOn(t, "src,dst\na,b\n", "").Edges },

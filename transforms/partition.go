@@ -46,6 +46,7 @@ func PartitionHypergraph(s beam.Scope, h Hypergraph, p PartitionParams) Partitio
 // WriteAssignment writes the table "assignment", id and part, in index order. Beside
 // it goes partition.txt, with each node's part on a line, as METIS and hMETIS write it.
 // A typed graph has "assignment_TYPE" for each type. An update adds the column previous_part, which is -1 for a new node.
+// Where the edges have splits it also writes the table "counted_edges", by which an update tells whether any has left train.
 func WriteAssignment(s beam.Scope, p Partition) Receipts {
 	return Receipts{staged: partition.WriteAssignment(s, p.partition)}
 }

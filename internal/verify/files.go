@@ -60,7 +60,7 @@ func checkListing(ctx context.Context, d *dataset.Dataset, name string) error {
 	}
 	found, err := store.List(ctx, store.Join(d.Dir, name))
 	for _, file := range found {
-		if !listed[file] && store.InTable(file) && !leftByCommit(ctx, d.Dir, name+"/"+file) {
+		if !listed[file] && store.InTable(file) && !leftByCommit(ctx, d, name+"/"+file) {
 			return fmt.Errorf("%s: the manifest does not list this file, but a reader of the folder takes it for part of the table", store.Join(d.Dir, name, file))
 		}
 	}

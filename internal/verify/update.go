@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hopmill/hopmill/internal/storage/store"
+	"github.com/hopmill/hopmill/io/dataset"
 )
 
 // readUpdate gives each edge table of a graph that was updated the number of edge ids that no row has any more.
@@ -52,8 +55,13 @@ func (c *checker) checkChanged(ctx context.Context) error {
 	return c.agree("changed_nodes", c.Statistics["changed_nodes"], c.Tables["changed"].Rows)
 }
 
-// leftByCommit reports whether a file is listed by a commit that was cut short. An update in place leaves a whole graph beside such files.
-func leftByCommit(ctx context.Context, dir, name string) bool {
+// leftByCommit reports whether a file is listed by a commit that was cut short. An update in place leaves a dataset beside such files.
+func leftByCommit(ctx context.Context, d *dataset.Dataset, name string) bool {
+	dir := d.Dir
+	if d.Part != nil { // It was committed with its partition.
+		dir = strings.TrimSuffix(strings.TrimRight(filepath.ToSlash(dir), "/"), d.Part.Path)
+		name = d.Part.Path + "/" + name
+	}
 	var journal struct {
 		Owned []string `json:"owned"`
 	}

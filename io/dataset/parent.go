@@ -24,3 +24,14 @@ func (m *Manifest) Digest() string {
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))
 }
+
+// Updates counts those that led to a prepared graph or a partition. It is 0 for any other dataset.
+func (m *Manifest) Updates() int {
+	switch {
+	case m.Parent != nil:
+		return m.Parent.Updates
+	case m.Partition != nil && m.Partition.Update != nil:
+		return m.Partition.Update.Updates
+	}
+	return 0
+}

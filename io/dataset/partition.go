@@ -23,7 +23,7 @@ type Partition struct {
 	// Weights has an entry for each thing that was balanced, as the table "node_weights" has a column.
 	Weights []Balance `json:"weights"`
 	// EdgeSample holds up to 512 of the pairs that the counted edges join. By those, an update tells
-	// whether it has the same graph, and whether that has been split anew. It is empty for a hypergraph.
+	// whether it has the same graph. It is empty for a hypergraph.
 	EdgeSample EdgeSample `json:"edge_sample,omitempty"`
 	// Update is set if the partition updates a previous one.
 	Update *PartitionUpdate `json:"update,omitempty"`
@@ -33,6 +33,8 @@ type Partition struct {
 type PartitionUpdate struct {
 	// PreviousCRC32 is the checksum of the previous partition's file partition.txt.
 	PreviousCRC32 string `json:"previous_crc32"`
+	// Updates counts those that led from a fresh partition to this one.
+	Updates int `json:"updates"`
 	// Kept and Moved count the nodes of both partitions that are in the same part and in another.
 	Kept  int64 `json:"kept"`
 	Moved int64 `json:"moved"`

@@ -54,7 +54,7 @@ func (c commitDataset) Run(t *flow.Task) error {
 	}
 	m.Execution.Memory = t.Memory()
 	m.Execution.Stages = stageTimes(t)
-	staged := core.NameFiles(&m, files)
+	staged := core.NameFiles(&m, files, m.Updates())
 	return journal.Do(t.Context(), c.Dir, m, staged, c.Overwrite)
 }
 

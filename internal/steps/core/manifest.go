@@ -126,14 +126,14 @@ func (f ManifestEntry) addToScope(m *dataset.Manifest) {
 }
 
 // NameFiles adds the files to the manifest, those of a table under names that
-// sort as their rows do. It returns where each is staged.
-func NameFiles(m *dataset.Manifest, files []StagedFile) map[string]string {
+// sort as their rows do, and that have the number of any updates. It returns where each is staged.
+func NameFiles(m *dataset.Manifest, files []StagedFile, updates int) map[string]string {
 	slices.SortFunc(files, func(a, b StagedFile) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Key, b.Key))
 	})
 	staged, counts, suffix := map[string]string{}, map[string]int{}, ""
-	if m.Parent != nil { // The files can then stand beside their parent's until the manifest is replaced.
-		suffix = fmt.Sprintf("-u%d", m.Parent.Updates)
+	if updates > 0 { // The files can then stand beside their parent's until the manifest is replaced.
+		suffix = fmt.Sprintf("-u%d", updates)
 	}
 	for _, f := range files {
 		counts[f.Table]++

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"slices"
+
 	"github.com/hopmill/hopmill/internal/base/arr"
 	"github.com/hopmill/hopmill/internal/base/mem"
 	"github.com/hopmill/hopmill/internal/engine/flow"
@@ -17,10 +19,13 @@ import (
 type counting struct {
 	dataset.CountedEdges
 	Unweighted bool
+	// NamedTypes says that the hashes of the edges depend on the name of a node type.
+	NamedTypes bool `json:",omitempty"`
 }
 
 func countingOf(g graph.Schema, unweighted bool) counting {
-	c := counting{dataset.CountedEdges{TrainOnly: g.EdgeSplits}, unweighted}
+	c := counting{CountedEdges: dataset.CountedEdges{TrainOnly: g.EdgeSplits}, Unweighted: unweighted}
+	c.NamedTypes = slices.ContainsFunc(g.NodeTypes, func(t dataset.NodeType) bool { return hashedType(t.Name) != "" })
 	if train := g.LinkSpans().Splits[leak.Train]; g.Timed && g.Links && train.Count > 0 {
 		c.Until = new(train.Last)
 	}

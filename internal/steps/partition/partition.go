@@ -32,6 +32,9 @@ type Partition struct {
 	params              params.PartitionParams
 	parts, loads, nodes beam.PCollection
 	graph               *graph.Graph // nil for a hypergraph
+	// counted has the rows of tableCountedEdges, if the graph may have splits, and origin is valid in an update.
+	counted []beam.PCollection
+	origin  beam.PCollection
 }
 
 // kindParts holds the "part" (int32) of each node of a shard, its Key, and in an update its "previous_part".
@@ -56,14 +59,26 @@ func Graph(s beam.Scope, g graph.Graph, p params.PartitionParams) Partition {
 	weighed := addLoads(g, b, p)
 	loads := weighed.Only(kindLoads)
 	planned := b.Once(planPartition{p}, g.Stats, weighed.Only(kindSurvey))
-	var previous previousBlocks
+	var (
+		previous previousBlocks
+		hashed   *flow.Output
+		counted  []beam.PCollection
+	)
+	if g.Links.IsValid() {
+		hashed = new(addHashes(b, g, planned.Only(kindHashPlan), p.Previous != ""))
+		counted = append(counted, hashed.Only(core.KindRows))
+	}
 	sides := []beam.PCollection{g.Stats, g.Shards, loads}
 	if p.Previous != "" {
-		previous = readPrevious(b, g, p)
+		previous = readPrevious(b, g, p, hashed)
+		counted = append(counted, previous.counted...)
 		sides = append(sides, previous.parts, previous.evidence)
 	}
 	whole := b.Each(partitionWhole{g.Env.AllowLeak}, planned.Only(kindWholePlan), sides...)
 	sharded := partitionInShards(b, g, p.Method, planned.Only(kindShardedPlan), loads, previous)
 	parts := flow.Flatten(b.Scope, whole.Only(kindParts), sharded[0].Only(kindParts))
-	return Partition{Lineage: g.With(planned, whole).With(sharded...), params: p, parts: parts, loads: loads, nodes: g.Nodes, graph: &g}
+	return Partition{
+		Lineage: g.With(planned, whole).With(sharded...), params: p, parts: parts, loads: loads, nodes: g.Nodes, graph: &g,
+		counted: counted, origin: previous.origin,
+	}
 }

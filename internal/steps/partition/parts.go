@@ -66,6 +66,9 @@ func WriteParts(s beam.Scope, p Partition, h params.HaloParams) core.Receipts {
 		listing = append(listing, cmp.Or(g.Seeds.Summary, g.Seeds.Order()))
 		sides = append(sides, g.Seeds.Order())
 	}
+	if p.origin.IsValid() {
+		listing = append(listing, p.origin)
+	}
 	listed := b.Once(listParts{c.Parts}, listing...)
 	written := b.ByKey(writePart{c}, append(pieces, listed.Only(kindPart)), sides...)
 	return core.Receipts{Lineage: p.With(b.Once(announceParts{c.Parts, h}), audited, written), Table: core.TableHalo}
@@ -93,6 +96,8 @@ type allParts struct {
 	MostOwnedByType           []int64            `json:",omitempty"`
 	Links                     *dataset.PartLinks `json:",omitempty"`
 	Seeds                     graph.SeedFacts    `json:",omitzero"`
+	// Updates is as in [dataset.PartitionUpdate].
+	Updates int `json:",omitempty"`
 }
 
 // listParts compares the parts, so that their trainers can take equal steps.
@@ -102,6 +107,9 @@ func (l listParts) Run(t *flow.Task) error {
 	owner, schema := ownersOf(t), graph.SchemaOf(t)
 	all := allParts{Nodes: int64(len(owner)), MostOwned: l.mostOwned(owner), MostTrainSeeds: l.mostTraining(t, contentSeeds)}
 	all.Seeds = graph.SeedFactsOf(t)
+	if len(t.Side(kindOrigin)) > 0 {
+		all.Updates = kindOrigin.First(t).Updates + 1
+	}
 	if graph.SplitsOf(t) == nil {
 		all.MostTrainSeeds = all.MostOwned
 	}

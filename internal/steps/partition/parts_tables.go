@@ -94,7 +94,8 @@ func (w *partWriter) writeLinks() error {
 
 // writeManifest hands all the part's files to the commit.
 func (w *partWriter) writeManifest() error {
-	staged, folder := core.NameFiles(&w.manifest, w.files), w.manifest.Part.Path
+	updates := kindPart.Meta(w.task.Input(kindPart)[0]).Updates
+	staged, folder := core.NameFiles(&w.manifest, w.files, updates), w.manifest.Part.Path
 	for _, f := range w.manifest.AllFiles() {
 		name := path.Join(folder, f.Path)
 		f.Path = staged[f.Path]

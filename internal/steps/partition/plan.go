@@ -151,6 +151,11 @@ func (s planPartition) Run(t *flow.Task) error {
 	p.Weighted = kindSurvey.Meta(surveys[0]).Weighted
 	p.Counting = kindSurvey.Meta(surveys[0]).Counting
 	p.Symmetric = g.Undirected && symmetric(surveys)
+	if p.Counting.TrainOnly {
+		for _, shard := range t.Side(graph.KindShardStats) {
+			t.Emit(kindHashPlan.Block(shard.Key, p.Counting, nil))
+		}
+	}
 	loads := kindSurvey.Meta(surveys[0]).Loads
 	whole, needsWhole := p.wholeBytes(g, loads), s.Params.Method == params.MethodHypergraph
 	if needsWhole && whole > max(t.Memory(), machine.LeastBudget) {

@@ -48,6 +48,10 @@ type origin struct {
 	Ranges, Blind bool
 	// Edgeless says that it had no edge to follow.
 	Edgeless bool
+	// Hashed says that it has tableCountedEdges, and Untyped that the hashes there are of ids alone.
+	Hashed, Untyped bool
+	// Updates counts those that led to it from a fresh partition.
+	Updates int
 }
 
 // OpenPrevious opens a partition that can be updated to that many parts, or with 0 to any number. It also returns its parameters.
@@ -73,21 +77,32 @@ func OpenPrevious(ctx context.Context, dir string, parts int) (d *dataset.Datase
 
 // previousBlocks is what an update has read. Its PCollections are not valid in any other job.
 type previousBlocks struct {
-	// parts has blocks of kindPrevious, and evidence those of kindOrigin and kindTrace.
-	parts, evidence beam.PCollection
+	// parts has blocks of kindPrevious, origin that of kindOrigin, and evidence that and those of kindTrace and kindLeftTrain.
+	parts, origin, evidence beam.PCollection
+	// counted has any rows of tableCountedEdges that are handed on.
+	counted []beam.PCollection
 }
 
-func readPrevious(b flow.Builder, g graph.Graph, p params.PartitionParams) previousBlocks {
+// readPrevious wires the stages of an update. hashed is that of [addHashes], or nil if the graph is known to have no splits.
+func readPrevious(b flow.Builder, g graph.Graph, p params.PartitionParams, hashed *flow.Output) previousBlocks {
 	listed := b.Once(listPrevious{p.Previous, p.Parts})
 	routed := b.Spread(routePrevious{p.Previous, p.Parts}, listed.Only(core.KindFileOf(tableAssignment)), g.Plan)
 	// Both sides are in order of their ids, so a file has pieces for only a few shards.
 	old := listed.Only(kindOrigin)
 	matched := b.ByKey(matchPrevious{}, []beam.PCollection{g.Nodes, routed.Only(kindOldNodes)}, old)
 	traced := b.Each(traceSample{}, g.Shards, g.Stats, old, matched.Only(kindSampledNodes))
-	return previousBlocks{matched.Only(kindPrevious), flow.Flatten(b.Scope, old, traced.Only(kindTrace))}
+	previous := previousBlocks{parts: matched.Only(kindPrevious), origin: old}
+	evidence := []beam.PCollection{old, traced.Only(kindTrace)}
+	if hashed != nil {
+		compared := compareWithPrevious(b, g, listed.Only(core.KindFileOf(tableCountedEdges)), *hashed)
+		evidence = append(evidence, compared.Only(kindLeftTrain))
+		previous.counted = append(previous.counted, compared.Only(core.KindRows))
+	}
+	previous.evidence = flow.Flatten(b.Scope, evidence...)
+	return previous
 }
 
-// listPrevious emits the origin, and a [core.StoredFile] for each file of the previous assignment.
+// listPrevious emits the origin, and a [core.StoredFile] for each file of the previous assignment and of its tableCountedEdges.
 type listPrevious struct {
 	Dir   string
 	Parts int
@@ -102,6 +117,9 @@ func (l listPrevious) Run(t *flow.Task) error {
 	o.Leaks = d.Partition.Update != nil && d.Partition.Update.FollowsHeldOut
 	o.Blind = o.Ranges && !slices.Contains(p.Balance, balanceEdges)
 	o.Edgeless = len(o.Sample) == 0 && d.Partition.Cut == 0
+	o.Hashed = len(d.Tables[tableCountedEdges].Files) > 0
+	o.Untyped = d.NodeTypes == nil
+	o.Updates = d.Updates()
 	for _, f := range d.Files {
 		if f.Path == filePlainParts {
 			o.CRC32 = f.CRC32
@@ -121,7 +139,22 @@ func (l listPrevious) Run(t *flow.Task) error {
 			first += f.Rows
 		}
 	}
+	if o.Blind {
+		return nil
+	}
+	for i, f := range d.Tables[tableCountedEdges].Files {
+		f.Path = store.Join(l.Dir, f.Path)
+		t.Emit(core.KindFileOf(tableCountedEdges).Block(int64(i), core.StoredFile{File: f, Table: tableCountedEdges}, nil))
+	}
 	return nil
+}
+
+// readPreviousFile is [core.StoredFile.Read] with the advice that suits a previous partition.
+func readPreviousFile(t *flow.Task, f core.StoredFile, wanted []table.Column, fn func(table.Chunk) error) error {
+	if f.Check(t) != nil && t.Context().Err() == nil {
+		return wording.Errorf("%s: the file is missing, unreadable or damaged (restore it, or leave out {PartitionParams.Previous})", f.Path)
+	}
+	return f.Read(t, wanted, fn)
 }
 
 // routePrevious cuts a file of the previous assignment by the graph's shards.
@@ -133,11 +166,8 @@ func (r routePrevious) Run(t *flow.Task) error {
 	if err != nil || space == nil {
 		return err
 	}
-	if f.Check(t) != nil && t.Context().Err() == nil {
-		return wording.Errorf("%s: the file is missing, unreadable or damaged (restore it, or leave out {PartitionParams.Previous})", f.Path)
-	}
 	seq, next := t.Block().Key<<32, int32(f.First)
-	return f.Read(t, []table.Column{{Select: "id"}, {Select: "part", Kind: table.Integer}}, func(c table.Chunk) error {
+	return readPreviousFile(t, f, []table.Column{{Select: "id"}, {Select: "part", Kind: table.Integer}}, func(c table.Chunk) error {
 		parts := arr.Values[int64](c.Columns[1])
 		if at := slices.IndexFunc(parts, func(part int64) bool { return part < 0 || part >= int64(r.Parts) }); at >= 0 {
 			return fmt.Errorf("%s: row %d: part %d is outside the %d parts", f.Path, c.Row(at), parts[at], r.Parts)

@@ -95,7 +95,7 @@ func (reportSharded) Run(t *flow.Task) error {
 	f := reportOf(s.Params, r, loads)
 	cut.report(f.Partition, s.Counting)
 	if s.Params.Previous != "" {
-		if err := reportUpdate(t, &f, previousOf(t), part, fresh); err != nil {
+		if err := reportUpdate(t, &f, s.Counting, previousOf(t), part, fresh); err != nil {
 			return err
 		}
 	}

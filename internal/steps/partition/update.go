@@ -34,7 +34,7 @@ func admitPrevious(t *flow.Task, previous []int32, counted counting, allowed lea
 			"(give the partition of this graph's earlier state, or leave out {PartitionParams.Previous})",
 			o.Dir, humanize.Comma(o.Nodes), humanize.Comma(old), humanize.Comma(int64(len(previous))))
 	}
-	warnings, err := allowed.Judge(o.findings(counted.CountedEdges, fateOf(t)))
+	warnings, err := allowed.Judge(o.findings(counted, leftTrain(t)))
 	if len(warnings) > 0 {
 		core.ManifestEntry{Warnings: warnings}.Emit(t)
 	}
@@ -42,8 +42,9 @@ func admitPrevious(t *flow.Task, previous []int32, counted counting, allowed lea
 }
 
 // findings says whether the previous parts may follow edges that do not count now. The ends of those would share a part more often than others.
-func (o origin) findings(now dataset.CountedEdges, sample fate) []leak.Finding {
+func (o origin) findings(now counting, leftTrain int64) []leak.Finding {
 	var cause string
+	remedy := wording.Sprintf("leave out {PartitionParams.Previous} this once")
 	switch {
 	case o.Blind || now.All():
 		return nil
@@ -51,8 +52,11 @@ func (o origin) findings(now dataset.CountedEdges, sample fate) []leak.Finding {
 		cause = "follow all the edges of their graph, and this one holds some out"
 	case now.Until != nil && (o.Counted.Until == nil || *o.Counted.Until > *now.Until):
 		cause = "may follow edges that are later than this graph's last training link"
-	case now.Until == nil && sample.splitAnew(): // With times, a held-out edge between the same nodes is another event.
-		cause = fmt.Sprintf("follow edges that have since left train (%d in a sample of %d), as under another split", sample.heldOut, sample.remaining)
+	case !o.Hashed || o.Untyped && now.NamedTypes || o.Counted.Until != nil && now.Until == nil:
+		cause = "follow edges that cannot be matched with this graph's held-out ones, as where types were named or times left out since"
+	case leftTrain > 0:
+		cause = fmt.Sprintf("follow edges that have since left train (%s of them)", humanize.Comma(leftTrain))
+		remedy += wording.Sprintf(", and from then on give each edge a split that it keeps, as {EdgeParams.SplitColumn} can")
 	case o.Leaks:
 		cause = "were kept from a partition that may follow held-out edges"
 	default:
@@ -61,26 +65,26 @@ func (o origin) findings(now dataset.CountedEdges, sample fate) []leak.Finding {
 	return []leak.Finding{{
 		Kind:   leak.PreviousParts,
 		Cause:  fmt.Sprintf("the parts of %s %s, so they may give those away", o.Dir, cause),
-		Remedy: wording.Sprintf("leave out {PartitionParams.Previous} this once"),
+		Remedy: remedy,
 	}}
 }
 
 // reportUpdate completes the report of an update, whose cut is known. If that is no better than chance, it warns.
 // If the previous edges are gone too, it refuses: an unrelated graph shows only so if its ids are the same, as numbers from 0 are.
-func reportUpdate(t *flow.Task, report *core.ManifestEntry, previous, parts []int32, fresh *cutTally) error {
+func reportUpdate(t *flow.Task, report *core.ManifestEntry, counted counting, previous, parts []int32, fresh *cutTally) error {
 	const leastEdges = 1000 // With fewer, chance varies too much.
 	o, old := kindOrigin.First(t), countOld(previous)
-	to, sample := report.Partition, fateOf(t)
+	to := report.Partition
 	moved := update.Moved(previous, parts)
 	to.Update = &dataset.PartitionUpdate{
 		PreviousCRC32: o.CRC32, Kept: old - moved, Moved: moved, Added: int64(len(parts)) - old, Removed: o.Nodes - old,
 		FreshCut: fresh.Total, RandomCut: fresh.All * (float64(to.Parts-1) / float64(to.Parts)),
-		FollowsHeldOut: len(o.findings(to.CountedEdges, sample)) > 0,
+		FollowsHeldOut: len(o.findings(counted, leftTrain(t))) > 0, Updates: o.Updates + 1,
 	}
 	if fresh.Edges < leastEdges || !likeChance(to) {
 		return nil
 	}
-	if related := 10*sample.remaining > len(o.Sample); !related && !o.Ranges && !o.Edgeless {
+	if related := 10*remainingPairs(t) > len(o.Sample); !related && !o.Ranges && !o.Edgeless {
 		return wording.Errorf("%s seems to be a partition of another graph: its parts would have a cut of %.6g in this one, where random parts have %.6g and fresh ones %.6g "+
 			"(give the partition of this graph's earlier state, or leave out {PartitionParams.Previous})", o.Dir, to.Cut, to.Update.RandomCut, to.Update.FreshCut)
 	}

@@ -46,7 +46,7 @@ func (w partitionWhole) Run(t *flow.Task) error {
 	parts, report := arr.Values[int32](result.Part), reportOf(plan.Params, result.Report, loads)
 	plan.cutOf(t, result).report(report.Partition, plan.Counting)
 	if updates {
-		if err := reportUpdate(t, &report, previous, parts, plan.cutOf(t, fresh)); err != nil {
+		if err := reportUpdate(t, &report, plan.Counting, previous, parts, plan.cutOf(t, fresh)); err != nil {
 			return err
 		}
 	}

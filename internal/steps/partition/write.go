@@ -25,7 +25,11 @@ const (
 // WriteAssignment implements transforms.WriteAssignment.
 func WriteAssignment(s beam.Scope, p Partition) core.Receipts {
 	b := core.NewBuilder(p.Env, s, "WriteAssignment")
-	return graph.WriteByNode(b, p.With(b.Once(writePlainParts{}, p.parts)), tableAssignment, p.nodes, p.parts)
+	written := p.With(b.Once(writePlainParts{}, p.parts))
+	for _, rows := range p.counted {
+		written = core.Write(b, written, tableCountedEdges, rows).Lineage
+	}
+	return graph.WriteByNode(b, written, tableAssignment, p.nodes, p.parts)
 }
 
 // WriteNodeWeights implements transforms.WriteNodeWeights.

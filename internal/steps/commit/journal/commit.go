@@ -5,7 +5,7 @@
 // old manifest and the old files; move the new files in; write the manifest;
 // remove the journal. A dataset within the dataset likewise loses its manifest
 // first, and gets it last. Only files that a manifest or journal lists are
-// removed, and the reports beside them. An updated graph replaces another without a moment in between.
+// removed, and the reports beside them. An update replaces its parent without a moment in between.
 package journal
 
 import (

@@ -4,18 +4,27 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/hopmill/hopmill/internal/storage/store"
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
-// An updated graph may replace the only copy of its parent, so its folder must never be without a dataset. Its files have
+// An update may replace the only copy of its parent, so its folder must never be without a dataset. Its files have
 // other names than the parent's. They are moved in beside those, the manifest is replaced in one step, and then the old files go.
+//
+// Some files of a partition keep their names, since users name them: partition.txt and the manifests of the parts. The old ones
+// go just before that step and the new ones come just after it, so that old and new parts never open side by side. No update reads them.
 
-// standsApart reports whether a dataset is an updated graph none of whose files has the name of one in the dataset in dir.
+// keepsName reports whether a file has the same name after each update.
+func keepsName(name string) bool {
+	return path.Dir(name) == "." || path.Base(name) == dataset.ManifestName
+}
+
+// standsApart reports whether a dataset is an update none of whose tables' files has the name of one in the dataset in dir.
 func standsApart(ctx context.Context, dir string, m dataset.Manifest) bool {
-	if m.Parent == nil {
+	if m.Updates() == 0 {
 		return false
 	}
 	old, err := dataset.Open(ctx, dir)
@@ -27,21 +36,37 @@ func standsApart(ctx context.Context, dir string, m dataset.Manifest) bool {
 	}
 	taken := map[string]bool{}
 	for _, f := range old.AllFiles() {
-		taken[f.Path] = true
+		taken[f.Path] = !keepsName(f.Path)
 	}
-	return len(old.Parts) == 0 && !slices.ContainsFunc(m.AllFiles(), func(f dataset.File) bool { return taken[f.Path] })
+	return !slices.ContainsFunc(m.AllFiles(), func(f dataset.File) bool { return taken[f.Path] })
 }
 
 // swapInPlace is the rest of [swap] for a dataset that [standsApart]. old has the files that go.
 func swapInPlace(ctx context.Context, lock store.Held, dir string, m dataset.Manifest, old map[string]bool, moves map[string]string) error {
-	err := store.Each(ctx, dir, slices.Sorted(maps.Keys(moves)), func(_ int, name string) error { return moveIn(ctx, moves[name], store.Join(dir, name)) })
-	if err != nil {
+	var beside, named []string
+	for _, name := range slices.Sorted(maps.Keys(moves)) {
+		if keepsName(name) {
+			named = append(named, name)
+		} else {
+			beside = append(beside, name)
+		}
+	}
+	move := func(_ int, name string) error { return moveIn(ctx, moves[name], store.Join(dir, name)) }
+	remove := func(_ int, name string) error { return store.Remove(ctx, store.Join(dir, name)) }
+	if err := store.Each(ctx, dir, beside, move); err != nil {
 		return err
 	}
 	if err := lock.Confirm(ctx); err != nil {
 		return err
 	}
+	oldManifests, _ := manifestsApart(old)
+	if err := store.Each(ctx, dir, append(oldManifests, named...), remove); err != nil {
+		return err
+	}
 	if err := writeJSON(ctx, store.Join(dir, dataset.ManifestName), m); err != nil {
+		return err
+	}
+	if err := store.Each(ctx, dir, named, move); err != nil {
 		return err
 	}
 	return removeWithJournal(ctx, dir, old)
