@@ -26,6 +26,8 @@ type job struct {
 
 	// old is the graph that an update changes, once its input is found.
 	old *dataset.Dataset
+	// nothingNew says that the graph has had all the files of an update's folders.
+	nothingNew bool
 
 	// rowsLike is the dataset whose rows the nodes keep, or is empty.
 	rowsLike string

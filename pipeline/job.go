@@ -91,7 +91,7 @@ type Job struct {
 	Runner string
 	// BeamFlags are for a remote runner, under Beam's names, such as "endpoint" and "project".
 	BeamFlags map[string]string `json:"-"`
-	// Notify, if set, gets a remote runner's news, such as the job's id.
+	// Notify, if set, gets news such as a remote job's id, or that an update has found nothing new.
 	Notify func(message string) `json:"-"`
 	// Progress, if set, is called as the direct runner works. Calls do not overlap.
 	Progress func(phase string, done, total int64) `json:"-"`

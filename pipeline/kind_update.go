@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,12 @@ func takeUpdate(j *Job) bool {
 		return false
 	}
 	j.Update.Remove = slices.Clone(j.Update.Remove)
+	if len(j.Update.Remove) > 0 {
+		j.Update.RemoveForm.TimeFormat = cmp.Or(j.Update.RemoveForm.TimeFormat, j.EdgeParams.TimeFormat)
+		if j.Edges == "" {
+			j.EdgeParams.TimeFormat = ""
+		}
+	}
 	return true
 }
 

@@ -28,16 +28,13 @@ func findUpdateInput(ctx context.Context, j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.NodeTables = slices.Clone(j.NodeTables)
+	quiet := j.dropEmptyFolders(ctx)
 	for i, p := range j.nodeParams() {
 		if err := j.readNodesAlike(p, recorded); err != nil {
 			return fmt.Errorf("%s: %w", j.nodeTables()[i].Path, err)
 		}
 	}
-	var (
-		tables    []EdgeTable
-		unchanged error
-	)
+	var tables []EdgeTable
 	for _, t := range j.edgeTables() {
 		name, err := j.readEdgesAlike(ctx, &t, recorded)
 		if err != nil {
@@ -48,17 +45,54 @@ func findUpdateInput(ctx context.Context, j *job) (err error) {
 			return err
 		}
 		if found.None {
-			unchanged = fmt.Errorf("%s: the graph in %s has had all these files already, so there is nothing to add", t.Path, j.Graph)
+			quiet = true
 			continue
 		}
 		t.Files = found.Paths
 		tables = append(tables, t)
 	}
 	j.Edges, j.EdgeParams, j.EdgeTables = "", transforms.EdgeParams{}, tables
-	if len(tables)+len(j.nodeTables())+len(j.Update.Remove) == 0 && j.Update.Expire == "" {
-		return unchanged
+	if len(tables) > 0 {
+		return nil
 	}
-	return nil
+	return j.findNothingNew(ctx, quiet)
+}
+
+// dropEmptyFolders leaves out the tables that have no files tonight, and reports whether there were any.
+func (j *job) dropEmptyFolders(ctx context.Context) (dropped bool) {
+	isEmpty := func(path string) bool {
+		empty := update.IsEmptyFolder(ctx, j.old, path)
+		dropped = dropped || empty
+		return empty
+	}
+	j.EdgeTables = slices.DeleteFunc(slices.Clone(j.EdgeTables), func(t EdgeTable) bool { return isEmpty(t.Path) })
+	if j.Edges != "" && isEmpty(j.Edges) {
+		j.Edges, j.EdgeParams = "", transforms.EdgeParams{}
+	}
+	isEmptyTable := func(t NodeTable) bool { return len(t.Join) == 0 && isEmpty(t.Path) }
+	j.NodeTables = slices.DeleteFunc(slices.Clone(j.NodeTables), isEmptyTable)
+	if j.Nodes != "" && isEmptyTable(NodeTable{j.Nodes, j.NodeParams}) {
+		j.Nodes, j.NodeParams = "", transforms.NodeParams{}
+	}
+	j.Update.Remove = slices.DeleteFunc(j.Update.Remove, func(r transforms.Removal) bool { return isEmpty(r.Path) })
+	return dropped
+}
+
+// findNothingNew leaves a job without changes if it has no new edges, the graph has had all its other files, and some are those of a
+// folder. quiet says that a folder has been left out already. Files that are all named by themselves are left for the update to refuse.
+func (j *job) findNothingNew(ctx context.Context, quiet bool) error {
+	nodes := map[string][]string{}
+	for _, t := range j.nodeTables() {
+		nodes[t.Type] = append(nodes[t.Type], t.Path)
+		for _, joined := range t.Join {
+			nodes[t.Type] = append(nodes[t.Type], joined.Path)
+		}
+	}
+	repeats, err := update.FindRepeats(ctx, j.old, *j.Update, nodes)
+	if j.nothingNew = repeats.All && (quiet || repeats.Folders); j.nothingNew {
+		j.Nodes, j.NodeParams, j.NodeTables, j.Update.Remove = "", transforms.NodeParams{}, nil, nil
+	}
+	return err
 }
 
 // readEdgesAlike fills in how a table of new edges is read, and returns the name of the graph's table that it adds to.

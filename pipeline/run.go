@@ -20,6 +20,8 @@ import (
 // Run runs the job, and returns the dataset that it committed. The job fails if
 // its input changes before the commit. The package io/errs lists the errors that a program can test for.
 //
+// An update in place that finds nothing new returns the graph as it is.
+//
 // If the job fails or ctx ends, Out holds what it held before, and Run removes
 // its temporary files. There are two exceptions, in which they stay for a rerun:
 // a failure in the middle of the commit, which leaves no dataset, and a remote
@@ -33,6 +35,12 @@ func Run(ctx context.Context, given Job) (*dataset.Dataset, error) {
 	}
 	if err := j.resolve(ctx, job.validateForRun); err != nil {
 		return nil, err
+	}
+	if j.nothingNew {
+		j.notify(fmt.Sprintf("nothing is new: there is no file that the graph in %s has not had", j.Graph))
+		if j.updatesInPlace() {
+			return j.old, nil
+		}
 	}
 	if j.remote() {
 		j.makePathsAbsolute()

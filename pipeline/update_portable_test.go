@@ -16,12 +16,12 @@ func TestAnUpdateIsAPortablePipeline(t *testing.T) {
 	buys := transforms.EdgeParams{SrcType: "user", DstType: "item", Reverse: true, Time: "t", SplitColumn: "part", Features: []string{"f"}}
 	knows := transforms.EdgeParams{SrcType: "user", DstType: "user", Time: "t"}
 	old, err := Run(t.Context(), Job{
-		EdgeTables: []EdgeTable{{path("edges.csv"), buys}, {path("edges.csv"), knows}}, Prepare: new(Prepare), Out: path("graph"),
+		EdgeTables: []EdgeTable{{path("edges.csv"), buys}, {path("edges.csv"), knows}}, Prepare: new(Prepare), Out: path("graph"), GraphParams: transforms.GraphParams{Dedupe: true},
 		NodeTables: []NodeTable{{path("nodes.csv"), transforms.NodeParams{Type: "user", Features: []string{"x"}, Time: "t"}}},
 	})
 	testutil.NoError(t, err)
 	p, err := Job{
-		Graph: old.Dir, Out: old.Dir, NodeTables: []NodeTable{{path("nodes.csv"), transforms.NodeParams{Type: "user"}}},
+		Graph: old.Dir, Out: old.Dir, SkipBadRows: true, NodeTables: []NodeTable{{path("nodes.csv"), transforms.NodeParams{Type: "user"}}},
 		EdgeTables: []EdgeTable{{path("new.csv"), transforms.EdgeParams{Relation: "user_to_item"}}},
 		Update:     &transforms.UpdateParams{Expire: "2", Remove: []transforms.Removal{{Name: "user", Path: path("nodes.csv")}}},
 	}.ResolvedPipeline(t.Context())

@@ -61,9 +61,9 @@ func (h *history) checkSameGraph(got, want *dataset.Dataset) {
 			continue
 		}
 		gotRows, wantRows := cellsOf(t, got, table), cellsOf(t, want, table)
-		if cleaned && strings.HasPrefix(table, "edge_features") { // The graph does not know the ends of the rows that gave no edge.
-			gotRows = slices.DeleteFunc(gotRows, func(c cells) bool {
-				return !slices.ContainsFunc(wantRows, func(w cells) bool { return w["edge_id"] == c["edge_id"] })
+		if cleaned && strings.HasPrefix(table, "edge_features") { // Rows that gave no edge may be left out. Verify finds any that an edge misses.
+			wantRows = slices.DeleteFunc(wantRows, func(w cells) bool {
+				return !slices.ContainsFunc(gotRows, func(c cells) bool { return w["edge_id"] == c["edge_id"] })
 			})
 		}
 		testutil.Equal(t, table, fmt.Sprint(gotRows), fmt.Sprint(wantRows))

@@ -143,13 +143,13 @@ func TestAnUpdateReadsOnlyTheNewFilesOfItsFolder(t *testing.T) {
 	testutil.WriteFiles(t, dir, map[string]string{"day=1/a.csv": "src,dst,f\n1,2,0.5\n"})
 	old := graphOf(t, ring, "", func(j *pipeline.Job) { j.Edges, j.EdgeParams.Features = dir, []string{"f"} })
 	j := pipeline.Job{Graph: old.Dir, Edges: dir, Update: new(transforms.UpdateParams), Out: old.Dir}
-	refused(t, j, "has had all these files already")
+	testutil.Equal(t, "the graph without new files", run(t, j).Digest(), old.Digest())
 
 	testutil.WriteFiles(t, dir, map[string]string{"day=2/a.csv": "src,dst,f\n2,3,1.5\n"})
 	d := runUpdate(t, j)
 	testutil.Equal(t, "edges", listing(t, d, "edge_features", "edge_id", "features"), "0:0.5 1:1.5")
 	testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{Edges: dir}))
-	refused(t, j, "has had all these files already")
+	testutil.Equal(t, "the graph after a second run", run(t, j).Digest(), d.Digest())
 
 	testutil.WriteFiles(t, dir, map[string]string{"day=3/a.csv": "src,dst,f\n2,3,1.5\n"})
 	again := j

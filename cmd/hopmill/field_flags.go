@@ -206,6 +206,7 @@ var fieldFlags = map[wording.Field]string{
 	"RemovalForm.Text.Encoding":  "--remove-encoding",
 	"RemovalForm.Text.Header":    "--remove-header",
 	"RemovalForm.Text.Quotes":    "--remove-quotes",
+	"RemovalForm.TimeFormat":     "--remove-time-format",
 
 	"SampleParams.AllNodes":       "--all-nodes",
 	"SampleParams.Changed":        "--seeds changed",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -17,6 +18,18 @@ type jobResult struct {
 	Dir      string           `json:"dir"`
 	Seconds  float64          `json:"seconds"`
 	Manifest dataset.Manifest `json:"manifest"`
+}
+
+// updatedDigest returns that of the graph that a job is to update, or "". An update that writes a graph always gives another.
+func updatedDigest(ctx context.Context, j pipeline.Job) string {
+	if j.Update == nil {
+		return ""
+	}
+	old, err := dataset.Open(ctx, j.Graph)
+	if err != nil {
+		return "" // The job reports it.
+	}
+	return old.Digest()
 }
 
 // runJob runs a job with its progress shown, and prints its warnings and summary.
@@ -36,6 +49,7 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	progress := out.progress()
 	j.Notify = out.note
 	j.Progress = progress.show
+	before := updatedDigest(ctx, j)
 	d, err := pipeline.Run(ctx, j)
 	progress.clear()
 	switch {
@@ -46,7 +60,10 @@ func runJob(cmd *cobra.Command, j pipeline.Job) error {
 	case err != nil:
 		return failure{err}
 	}
-	out.warn(d.Warnings...)
 	seconds := time.Since(start).Round(time.Millisecond).Seconds()
+	if before != "" && before == d.Digest() { // Its summary and its warnings are those of an earlier job.
+		return out.result(d.Dir+" stays as it is\n", jobResult{d.Dir, seconds, d.Manifest})
+	}
+	out.warn(d.Warnings...)
 	return out.result(fmt.Sprintf("%sdone in %.2f s\n", pipeline.Summarize(d).Text, seconds), jobResult{d.Dir, seconds, d.Manifest})
 }

@@ -54,7 +54,7 @@ func (c *checker) checkFeaturesOf(ctx context.Context, name string, s *source) e
 		return cmp.Or(checkVector(values, s.features), checkCodes(codes, s.features))
 	})
 	s.featured = f
-	if err != nil || c.Part != nil {
+	if err != nil || c.Part != nil || c.lacksUnusedFeatures(s) {
 		return err
 	}
 	return c.agree(scoped("num_edges", s.name), s.rows, next)
@@ -62,7 +62,12 @@ func (c *checker) checkFeaturesOf(ctx context.Context, name string, s *source) e
 
 // featuresAllRows reports whether the features' edge ids count from 0 without gaps.
 func (c *checker) featuresAllRows(s *source) bool {
-	return c.numbersRows(s) && c.Part == nil && s.rejected == 0
+	return c.numbersRows(s) && c.Part == nil && s.rejected == 0 && !c.lacksUnusedFeatures(s)
+}
+
+// lacksUnusedFeatures reports whether an update has left out the features of rows that gave no edge.
+func (c *checker) lacksUnusedFeatures(s *source) bool {
+	return c.Job["update"] != nil && (c.job.Graph.Dedupe || c.job.Graph.DropLoops) && c.Tables[scoped("edge_features", s.name)].Rows < s.rows
 }
 
 // rowIn checks an edge id of a table, and returns its row among the edge features if there are any.

@@ -29,7 +29,7 @@ type UpdateParams struct {
 	// IsolatedNodes says what becomes of a node that loses its last edge: [KeepIsolated] or [DropIsolated]. By default it stays
 	// if it has a row in a node table, as in a rebuild, and the update fails where the graph does not show whether it has.
 	IsolatedNodes string `json:"isolated_nodes,omitempty"`
-	// Reapply accepts files with the same contents as some that the graph has had already, and the new files of a table that has lost old ones.
+	// Reapply accepts files with the same contents or rows as some that the graph has had already, and the new files of a table that has lost old ones.
 	Reapply bool `json:"reapply,omitempty"`
 	// Annotate may set MissingNodes, DuplicateNodes and Fill. All else is as the graph was prepared, and so are the first two by default.
 	Annotate AnnotateParams `json:"-"`
@@ -53,6 +53,8 @@ type RemovalForm struct {
 	Src string `json:"src,omitempty"`
 	Dst string `json:"dst,omitempty"`
 	ID  string `json:"id,omitempty"`
+	// TimeFormat is as in [EdgeParams]. In a job, the default is that of the new edges, and otherwise the graph's.
+	TimeFormat string `json:"time_format,omitempty"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
 }
@@ -60,6 +62,7 @@ type RemovalForm struct {
 // Validate names every field that is wrong.
 func (p UpdateParams) Validate() error {
 	errs := []error{times.CheckMoment("UpdateParams.Expire", p.Expire), table.CheckOptions(p.RemoveForm.Text, "RemovalForm.Text"), p.Annotate.Validate()}
+	errs = append(errs, table.CheckTimeFormat("RemovalForm.TimeFormat", p.RemoveForm.TimeFormat))
 	if p.IsolatedNodes != "" && p.IsolatedNodes != KeepIsolated && p.IsolatedNodes != DropIsolated {
 		errs = append(errs, fmt.Errorf("isolated nodes is %q, not %s or %s", p.IsolatedNodes, KeepIsolated, DropIsolated))
 	}

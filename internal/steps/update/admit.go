@@ -45,7 +45,7 @@ var (
 	newStatistics = []string{graph.MessageRows, read.RoundedWeights, "missing_values", "unseen_categories"}
 )
 
-// admit takes the manifest entries of reading the new rows. It refuses files that the graph has had
+// admit takes the manifest entries of reading the new rows. It refuses files and rows that the graph has had
 // already, and emits one entry with all that the new manifest keeps of those and of the old one.
 type admit struct{ job }
 
@@ -87,6 +87,12 @@ func (j admit) Run(t *flow.Task) error {
 	if err := j.refuseRepeats(t.Context(), old.Inputs, withoutEmptyTables(given, graph.PlanOf(t)), earlier); err != nil {
 		return err
 	}
+	had, err := j.admitRows(t, earlier.HadRows)
+	if err != nil {
+		return err
+	}
+	kindHadRows.Emit(t, had)
+	unquote(t, &entry)
 	for _, e := range annotate.StoredEncodings(&old.Manifest, recorded) {
 		e.Emit(t)
 	}

@@ -14,6 +14,9 @@ import (
 
 func init() { flow.Register(keepFeatures{}, noFeatures{}) }
 
+// kindSomeFeatures says that some features stay of the edge table whose number it holds.
+const kindSomeFeatures flow.Typed[int] = "some-features"
+
 // addEdgeFeatures returns the new graph's table "edge_features": the old rows that stay, and then the new ones.
 func (w *wiring) addEdgeFeatures() graph.TableSource {
 	if !slices.ContainsFunc(w.Tables, func(t edgeTable) bool { return t.Featured }) {
@@ -21,17 +24,17 @@ func (w *wiring) addEdgeFeatures() graph.TableSource {
 	}
 	w.old.EdgeFeatures = w.old.EdgeFeatureFiles()
 	loaded, _ := annotate.LoadFeatures(w.old.Graph, w.Builder, core.TableEdgeFeatures)
-	sources := []beam.PCollection{loaded.Only(annotate.KindFeaturesOf(core.TableEdgeFeatures))}
+	sources := []beam.PCollection{w.usedFeatures(loaded)}
 	if w.changes.EdgeFeatures.Rows.IsValid() {
 		sources = append(sources, w.changes.EdgeFeatures.Rows)
 	}
-	kept := w.Each(keepFeatures{w.job}, flow.Flatten(w.Scope, sources...), w.lostRows...).Only(core.KindRows)
-	tables := []beam.PCollection{w.Once(noFeatures{w.job}, append([]beam.PCollection{w.numbering[0]}, w.old.Encodings...)...).Only(core.KindRows)}
+	kept := w.Each(keepFeatures{w.job}, flow.Flatten(w.Scope, sources...), w.lostRows...)
+	tables := []beam.PCollection{w.Once(noFeatures{w.job}, append([]beam.PCollection{kept.Only(kindSomeFeatures)}, w.old.Encodings...)...).Only(core.KindRows)}
 	for _, table := range w.Tables {
 		if !table.Featured {
 			continue
 		}
-		rows := core.InScope(w.Builder, kept, table.Name)
+		rows := core.InScope(w.Builder, kept.Only(core.KindRows), table.Name)
 		if table.EdgeID != "" { // The user's edge ids come in any order.
 			rows = core.Relabel(w.Builder, annotate.SortEdgeFeatures(w.Builder, rows), core.RelabelFn{Scope: table.Name})
 		}
@@ -93,6 +96,7 @@ func (j keepFeatures) Run(t *flow.Task) error {
 	out := rows.Block(key)
 	out.Scope = b.Scope
 	t.Emit(out)
+	t.Emit(kindSomeFeatures.Block(key, number, nil))
 	return nil
 }
 
@@ -101,7 +105,7 @@ type noFeatures struct{ job }
 
 func (j noFeatures) Run(t *flow.Task) error {
 	for i, table := range j.Tables {
-		if table.Featured && planOf(t).Rows[i] == 0 {
+		if table.Featured && !slices.ContainsFunc(t.Side(kindSomeFeatures), func(b flow.Block) bool { return kindSomeFeatures.Meta(b) == i }) {
 			empty := annotate.NewFeatureRows(annotate.FeaturesIn(t, core.TableEdgeFeatures, table.Name), nil).Block(-1)
 			empty.Scope = table.Name
 			t.Emit(empty)

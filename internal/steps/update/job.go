@@ -98,6 +98,7 @@ type record struct {
 	// Listings and StringIDs carry the like fields of a nodeType to the next update.
 	Listings  map[string]listing `json:"nodes_with_rows"`
 	StringIDs []string           `json:"string_ids,omitempty"`
+	HadRows   hadRows            `json:"row_digests"`
 }
 
 func newJob(old *dataset.Dataset, env params.Env, p params.UpdateParams) (j job, _ error) {

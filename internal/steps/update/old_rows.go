@@ -78,11 +78,13 @@ func (c comparison) refuseRewritten(ctx context.Context) error {
 
 // isMoved reports whether the pattern is a folder that has files of the table which the graph was prepared from, in another place.
 func (c comparison) isMoved() bool {
-	if strings.ContainsAny(c.pattern, "*?[") || c.files[0].Path == c.pattern || liesIn(store.Location(c.pattern), c.prepared) {
+	if isGlob(c.pattern) || c.files[0].Path == c.pattern || liesIn(store.Location(c.pattern), c.prepared) {
 		return false
 	}
 	return c.countPrepared(c.had) > c.countPrepared(c.absent)
 }
+
+func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[") }
 
 func (c comparison) countPrepared(inputs []dataset.Input) (n int) {
 	for _, f := range inputs {

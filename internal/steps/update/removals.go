@@ -41,11 +41,13 @@ const anyValue = times.Always
 // roleRemove is that of the tables among the manifest's inputs.
 const roleRemove = "remove"
 
-// addRemovals sets w.removals, and returns the manifest entries of the tables.
+// addRemovals sets w.removals, w.named and w.nodesGo, and returns the manifest entries of the tables.
 func (w *wiring) addRemovals(shards beam.PCollection) beam.PCollection {
 	listed := w.Once(readRemovals{w.job})
 	found := w.Each(findRemoved{w.job}, shards, listed.Only(kindRemovedIDs), w.changes.Stats)
 	w.removals = []beam.PCollection{listed.Only(kindRemovals), found.Only(kindFound)}
+	w.named, w.nodesGo = []beam.PCollection{listed.Only(kindRemovedIDs)}, []beam.PCollection{listed.Only(kindNodesGo)}
+	w.counted = append(w.counted, w.Once(checkSpellings{}, listed.Only(kindRespellings), found.Only(kindFound)))
 	return listed.Only(core.KindEntry)
 }
 
@@ -54,9 +56,10 @@ type readRemovals struct{ job }
 // removalRows collects the columns of kindRemovals.
 type removalRows struct {
 	job
-	known   []ids.Dictionary // for each node type
-	columns map[string][]int64
-	rows    int
+	known       []ids.Dictionary // for each node type
+	columns     map[string][]int64
+	rows        int
+	respellings []respelling
 }
 
 var removalColumns = []string{"src", "dst", "table", "edge_id", "relation", "time"}
@@ -77,6 +80,10 @@ func (r readRemovals) Run(t *flow.Task) error {
 		set = set.With(name, arr.Of(all.columns[name]))
 	}
 	t.Emit(flow.Block{Kind: kindRemovals, Columns: set})
+	kindRespellings.Emit(t, all.respellings)
+	if slices.Contains(all.columns["table"], anyValue) {
+		kindNodesGo.Emit(t, true)
+	}
 	for number := range all.known {
 		mapped, err := idmap.Map(all.known[number].IDs())
 		if err != nil {
@@ -133,6 +140,7 @@ func (r *removalRows) add(form removalForm, c table.Chunk, place func(int) badro
 		case "src", "dst":
 			codes := make([]int32, c.Len())
 			r.known[form.types[i]].Encode(codes, cells)
+			r.respell(form.types[i], cells, codes, place)
 			for _, code := range codes {
 				values[column.Role] = append(values[column.Role], codeOf(form.types[i], code))
 			}

@@ -48,7 +48,25 @@ func (j job) formOf(ctx context.Context, r params.Removal) (removalForm, error) 
 	if nodeType < 0 {
 		return form, j.unnamedError(r)
 	}
+	if edges >= 0 && j.Params.RemoveForm.ID == "" && j.hasOneEnd(fields, nodeType, edges) {
+		return form, wording.Errorf("%s: the column %q may hold the ids of nodes, or one end of edges (say that they are nodes with {RemovalForm.ID}, or name both ends with {RemovalForm.Src} and {RemovalForm.Dst})",
+			r.Path, fields[0].Name)
+	}
 	return removalForm{[]table.Column{j.idColumn(nodeType)}, []int{nodeType}, -1, -1}, nil
+}
+
+// hasOneEnd reports whether a table has no column that is named for nodes, and begins with one that is named for an end of the edges.
+// A lone column with a name of the graph's own, such as "user", is a list of nodes.
+func (j job) hasOneEnd(fields []table.Field, nodeType, edges int) bool {
+	if slices.ContainsFunc(j.idColumn(nodeType).Usual, func(name string) bool { return fieldNamed(fields, name) != "" }) {
+		return false
+	}
+	ends := endColumns("", "")
+	names := slices.Concat(ends[0].Usual, ends[1].Usual)
+	if len(fields) > 1 {
+		names = append(names, j.Tables[edges].Ends[:]...)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return len(name) > 1 && isAlike(fields[0].Name, name) })
 }
 
 func (j job) unnamedError(r params.Removal) error {
@@ -61,7 +79,8 @@ func (j job) fieldsOf(ctx context.Context, path string, nodeType, edges int) (fi
 	named := j.idColumn(max(nodeType, 0))
 	named.Position = 0
 	ends := endColumns(cmp.Or(given.Src, of.Ends[0]), cmp.Or(given.Dst, of.Ends[1]))
-	forms := [][]table.Column{{named}, {{Usual: read.UsualAfter(of.EdgeID, []string{"edge_id"})}}, ends, endColumns("", ""), ends}
+	edgeID := table.Column{Usual: read.UsualAfter(of.EdgeID, []string{"edge_id", "edge id", "edge-id", "edgeid"})}
+	forms := [][]table.Column{{edgeID}, {named}, ends, endColumns("", ""), ends}
 	if nodeType >= 0 { // The last form gives the error.
 		forms[len(forms)-1] = []table.Column{j.idColumn(nodeType)}
 	}
@@ -122,7 +141,10 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 	edges, given := j.Tables[form.table], j.Params.RemoveForm
 	_, byPosition := strconv.Atoi(edges.EdgeID)
 	for _, name := range []string{edges.EdgeID, "edge_id"} {
-		if !hasField(fields, name) || name == edges.EdgeID && byPosition == nil || given.Src != "" {
+		if name == edges.EdgeID && byPosition == nil || given.Src != "" {
+			continue
+		}
+		if name = fieldNamed(fields, name); name == "" {
 			continue
 		}
 		if mayBeNodes && len(fields) == 1 && slices.Contains(read.UsualAfter(j.Types[0].ID, read.UsualIDs), strings.ToLower(name)) {
@@ -136,8 +158,8 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 		return true, nil
 	}
 	src, dst := given.Src, given.Dst
-	if hasField(fields, edges.Ends[0]) && hasField(fields, edges.Ends[1]) {
-		src, dst = cmp.Or(src, edges.Ends[0]), cmp.Or(dst, edges.Ends[1])
+	if from, to := fieldNamed(fields, edges.Ends[0]), fieldNamed(fields, edges.Ends[1]); from != "" && to != "" {
+		src, dst = cmp.Or(src, from), cmp.Or(dst, to)
 	}
 	form.columns = endColumns(src, dst)
 	form.types = []int{j.typeNamed(edges.Src), j.typeNamed(edges.Dst)}
@@ -148,23 +170,41 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 	if err != nil || mayBeNodes && len(asEdges) > 0 && asEdges[0].Name != fields[0].Name { // The latter would take a header of nodes for a row.
 		return false, nil
 	}
-	if form.relation < 0 && hasField(fields, edges.RelationColumn) {
-		form.columns = append(form.columns, table.Column{Select: edges.RelationColumn, Kind: table.Text, Role: "relation"})
+	if name := fieldNamed(fields, edges.RelationColumn); form.relation < 0 && name != "" {
+		form.columns = append(form.columns, table.Column{Select: name, Kind: table.Text, Role: "relation"})
 	}
-	if !hasField(fields, edges.Time) {
+	timeColumn := fieldNamed(fields, edges.Time)
+	if timeColumn == "" {
 		return true, nil
 	}
 	if len(j.Time.Nodes) > 0 && !edges.Links {
 		return false, wording.Errorf("%s names edges by their times, but those in %s may have been moved to the times of their nodes (leave out the column %q, or name the edges by their ids)",
-			r.Path, j.Dir, edges.Time)
+			r.Path, j.Dir, timeColumn)
 	}
-	form.columns = append(form.columns, table.Column{Select: edges.Time, Kind: table.Time, Role: "time", Notation: table.Notation{TimeFormat: edges.TimeFormat}})
+	notation := table.Notation{TimeFormat: cmp.Or(given.TimeFormat, edges.TimeFormat), FormatField: "RemovalForm.TimeFormat"}
+	form.columns = append(form.columns, table.Column{Select: timeColumn, Kind: table.Time, Role: "time", Notation: notation})
 	return true, nil
 }
 
-// hasField reports whether a table has the column of that name or position.
-func hasField(fields []table.Field, choice string) bool {
-	return choice != "" && slices.ContainsFunc(fields, func(f table.Field) bool {
+// fieldNamed returns what selects a table's column of that name or position, or "" if it has none.
+func fieldNamed(fields []table.Field, choice string) string {
+	if choice == "" {
+		return ""
+	}
+	if slices.ContainsFunc(fields, func(f table.Field) bool {
 		return strings.EqualFold(strings.TrimSpace(f.Name), choice) || strconv.Itoa(f.Position) == choice
-	})
+	}) {
+		return choice
+	}
+	if at := slices.IndexFunc(fields, func(f table.Field) bool { return isAlike(f.Name, choice) }); at >= 0 {
+		return fields[at].Name
+	}
+	return ""
+}
+
+var withoutWordBreaks = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
+
+// isAlike reports whether two names have the same words, as "edge_id", "Edge Id" and "edgeId" do.
+func isAlike(a, b string) bool {
+	return strings.EqualFold(withoutWordBreaks.Replace(a), withoutWordBreaks.Replace(b))
 }

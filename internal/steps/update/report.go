@@ -23,7 +23,7 @@ func (j report) Run(t *flow.Task) error {
 	if whole.Edges == 0 {
 		entry.Warnings = append(entry.Warnings, "the graph has no edges")
 	}
-	r := record{UpdateParams: j.Params, NextEdgeIDs: map[string]int64{}, Listings: map[string]listing{}}
+	r := record{UpdateParams: j.Params, NextEdgeIDs: map[string]int64{}, Listings: map[string]listing{}, HadRows: kindHadRows.First(t)}
 	for i, table := range j.Tables {
 		entry.NumEdges += p.Rows[i]
 		if table.EdgeID == "" {

@@ -18,6 +18,9 @@ func (w *wiring) addSeeds(nodes flow.Output, env params.Env) *graph.Seeds {
 		return nil
 	}
 	from, known := nodes, splitname.ByRatios[:len(w.Annotate.Ratios)]
+	if len(known) == 0 { // The training split stays if it loses all its nodes.
+		known = w.Splits[:1]
+	}
 	if w.SeedTables {
 		from, known = w.Each(renumberSeeds{w.job}, w.old.LoadSeeds().Only(graph.KindSeeds), w.numbering...), w.Splits
 	}

@@ -45,6 +45,8 @@ type wiring struct {
 	changes graph.Graph
 	// removals are the side blocks of [sieveOf], and numbering those of [numberingOf], among which is the plan.
 	removals, numbering []beam.PCollection
+	// named has the blocks of kindRemovedIDs, and nodesGo any of kindNodesGo. Both are empty without removals.
+	named, nodesGo []beam.PCollection
 	// losses is of kindLosses and lostRows of kindLostRows. Both are empty if nothing goes.
 	losses, lostRows []beam.PCollection
 	// counted are the stages that emit manifest entries.
@@ -73,7 +75,7 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	if w.removes() {
 		known = append(known, w.addSurvey(shards, changesPlan))
 	}
-	admitted := w.Once(admit{j}, append(entries, changesPlan)...)
+	admitted := w.Once(admit{j}, slices.Concat(entries, []beam.PCollection{changesPlan}, w.named, w.nodesGo, digestsOf(w.Builder, edges))...)
 	census := w.ByKey(takeCensus{j}, known, append(slices.Clip(w.removals), w.changes.Stats)...)
 	planned := w.Once(makePlan{j}, append([]beam.PCollection{census.Only(kindCensus), admitted.Only(kindAdmitted), w.old.Schema, changesPlan}, w.losses...)...)
 	plan := planned.Only(kindPlan)
@@ -84,7 +86,7 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	routed := w.Each(routeEdges{j}, shards, sides...)
 	merged := w.ByKey(mergeShard{j}, []beam.PCollection{ranked.Only(kindRange), routed.Pieces(graph.KindPiece), routed.Pieces(kindMoved)}, sides...)
 	links, linkTimes := w.addLinks()
-	g := graph.New(w.Builder, core.Lineage{Env: w.changes.Env, Rejects: w.changes.Rejects}, merged, planned.Only(graph.KindSchema), linkTimes...)
+	g := graph.New(w.Builder, core.Lineage{Env: w.changes.Env, Rejects: w.rejects()}, merged, planned.Only(graph.KindSchema), linkTimes...)
 	g.Links, g.Encodings = links, w.old.Encodings
 	g.MayTimeNodes = j.Time != nil && len(j.Time.Nodes) > 0
 	g.Plain = j.Types[0].Name == ""
@@ -92,7 +94,7 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	g.NodeTable = graph.TableSource{Rows: nodes.Only(core.KindRows)}
 	g.Seeds = w.addSeeds(nodes, g.Env)
 	g.EdgeFeatures = w.addEdgeFeatures()
-	reported := w.Once(report{j}, g.Stats, plan, ranked.Only(kindRangeCounts))
+	reported := w.Once(report{j}, g.Stats, plan, ranked.Only(kindRangeCounts), admitted.Only(kindHadRows))
 	g.Lineage = g.With(append(w.counted, admitted, planned, routed, merged, nodes, reported)...)
 	return g, Changed{g.Lineage, w.Each(listChanged{}, nodes.Only(kindChanged)).Only(core.KindRows)}
 }
