@@ -39,9 +39,10 @@ func takeUpdate(j *Job) bool {
 	}
 	j.Update.Remove = slices.Clone(j.Update.Remove)
 	if len(j.Update.Remove) > 0 {
-		j.Update.RemoveForm.TimeFormat = cmp.Or(j.Update.RemoveForm.TimeFormat, j.EdgeParams.TimeFormat)
+		form := &j.Update.RemoveForm
+		form.TimeUnit, form.TimeFormat = cmp.Or(form.TimeUnit, j.EdgeParams.TimeUnit), cmp.Or(form.TimeFormat, j.EdgeParams.TimeFormat)
 		if j.Edges == "" {
-			j.EdgeParams.TimeFormat = ""
+			j.EdgeParams.TimeUnit, j.EdgeParams.TimeFormat = "", ""
 		}
 	}
 	return true

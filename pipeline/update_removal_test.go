@@ -40,6 +40,9 @@ func TestRemovalsAreReadAsPeopleWriteThem(t *testing.T) {
 	refused(t, j, "RemovalForm.TimeFormat '%d/%m/%Y'")
 	j.EdgeParams.TimeFormat = "%d/%m/%Y"
 	testutil.Equal(t, "edges without that of a date", listing(t, run(t, j), "indexed_edges", "edge_id"), "0 2")
+	j = updating(t, old, "", "src,dst,sent_at\n1,2,1709510400000\n")
+	j.EdgeParams.TimeUnit = "ms"
+	testutil.Equal(t, "edges without that of a number", listing(t, run(t, j), "indexed_edges", "edge_id"), "1 2")
 	testutil.Equal(t, "edges without that of an id", listing(t, run(t, updating(t, old, "", "Edge Id\n1\n")), "indexed_edges", "edge_id"), "0 2")
 	refused(t, updating(t, old, "", "src\n1\n"), "may hold the ids of nodes, or one end of edges")
 	refused(t, updating(t, old, "", "id\n\"1,001\"\n"), `line 2: the graph has no id "1,001", but it has "1001"`)

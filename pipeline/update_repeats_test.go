@@ -41,6 +41,10 @@ func TestAnUpdateWithNothingNewGivesTheSameGraph(t *testing.T) {
 	d := run(t, j)
 	testutil.Equal(t, "the graph in place", run(t, j).Digest(), d.Digest())
 
+	renamed := j
+	renamed.Update = updating(t, d, "", "src,dst\n1,2\n").Update
+	refused(t, renamed, "has had this file already")
+
 	testutil.NoError(t, os.Remove(filepath.Join(dir, "edges", "1.csv")))
 	j.Out = t.TempDir()
 	copied := runUpdate(t, j)

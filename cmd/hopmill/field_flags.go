@@ -207,6 +207,7 @@ var fieldFlags = map[wording.Field]string{
 	"RemovalForm.Text.Header":    "--remove-header",
 	"RemovalForm.Text.Quotes":    "--remove-quotes",
 	"RemovalForm.TimeFormat":     "--remove-time-format",
+	"RemovalForm.TimeUnit":       "--remove-time-unit",
 
 	"SampleParams.AllNodes":       "--all-nodes",
 	"SampleParams.Changed":        "--seeds changed",

@@ -53,7 +53,8 @@ type RemovalForm struct {
 	Src string `json:"src,omitempty"`
 	Dst string `json:"dst,omitempty"`
 	ID  string `json:"id,omitempty"`
-	// TimeFormat is as in [EdgeParams]. In a job, the default is that of the new edges, and otherwise the graph's.
+	// TimeUnit and TimeFormat are as in [EdgeParams]. In a job, they default to those of [EdgeParams], and otherwise to the graph's.
+	TimeUnit   string `json:"time_unit,omitempty"`
 	TimeFormat string `json:"time_format,omitempty"`
 	// Text describes delimited text. What is left empty is detected.
 	Text table.Options `json:"text,omitzero"`
@@ -62,7 +63,7 @@ type RemovalForm struct {
 // Validate names every field that is wrong.
 func (p UpdateParams) Validate() error {
 	errs := []error{times.CheckMoment("UpdateParams.Expire", p.Expire), table.CheckOptions(p.RemoveForm.Text, "RemovalForm.Text"), p.Annotate.Validate()}
-	errs = append(errs, table.CheckTimeFormat("RemovalForm.TimeFormat", p.RemoveForm.TimeFormat))
+	errs = append(errs, times.CheckUnit("RemovalForm.TimeUnit", p.RemoveForm.TimeUnit), table.CheckTimeFormat("RemovalForm.TimeFormat", p.RemoveForm.TimeFormat))
 	if p.IsolatedNodes != "" && p.IsolatedNodes != KeepIsolated && p.IsolatedNodes != DropIsolated {
 		errs = append(errs, fmt.Errorf("isolated nodes is %q, not %s or %s", p.IsolatedNodes, KeepIsolated, DropIsolated))
 	}

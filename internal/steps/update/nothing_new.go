@@ -65,7 +65,8 @@ func FindRepeats(ctx context.Context, old *dataset.Dataset, p params.UpdateParam
 	return r, nil
 }
 
-// hasHad reports whether a file of nodes or of removals is known to be one that the graph has had.
+// hasHad reports whether a file of nodes or of removals is as it was when the graph last had it.
+// Under another name, the same contents may undo a change that came in between.
 func hasHad(ctx context.Context, old *dataset.Dataset, role string, f store.Info) bool {
 	given := dataset.Input{Role: role, Bytes: f.Size, Modified: f.Modified}
 	err := store.Read(ctx, f.Path, func(file *io.SectionReader, _ store.Info) (err error) {
@@ -73,6 +74,6 @@ func hasHad(ctx context.Context, old *dataset.Dataset, role string, f store.Info
 		return err
 	})
 	return err == nil && slices.ContainsFunc(old.Inputs, func(before dataset.Input) bool {
-		return before.Fingerprint == given.Fingerprint && isRepeat(given, before)
+		return before.Fingerprint == given.Fingerprint && isRepeat(given, before) && store.Canonical(before.Path) == store.Canonical(f.Path)
 	})
 }

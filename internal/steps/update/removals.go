@@ -149,7 +149,8 @@ func (r *removalRows) add(form removalForm, c table.Chunk, place func(int) badro
 		case "relation":
 			values[column.Role] = r.relationNumbers(arr.Strings(cells))
 		case "time":
-			if values[column.Role], err = (times.Clock{Graph: *r.Time}).Convert(cells, place); err != nil {
+			clock := times.Clock{Graph: *r.Time, Unit: r.Params.RemoveForm.TimeUnit, UnitField: "RemovalForm.TimeUnit"}
+			if values[column.Role], err = clock.Convert(cells, place); err != nil {
 				return err
 			}
 		}
