@@ -73,7 +73,9 @@ func (j *job) resolve(ctx context.Context, validate func(job) error) error {
 	if err := j.takeDeclared(ctx, validate); err != nil {
 		return err
 	}
-	j.numberKeylessTables(ctx)
+	if j.Update == nil { // New rows are not numbered from 0.
+		j.numberKeylessTables(ctx)
+	}
 	if j.kind.setDefaults != nil {
 		j.kind.setDefaults(ctx, j)
 	}

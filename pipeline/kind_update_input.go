@@ -141,10 +141,14 @@ func (j job) readNodesAlike(p *transforms.NodeParams, recorded core.StoredJob) e
 	*p = was
 	for field, value := range map[*string]string{
 		&p.ID: given.ID, &p.SplitColumn: given.SplitColumn, &p.Time: given.Time, &p.TimeUnit: given.TimeUnit, &p.TimeFormat: given.TimeFormat, &p.TimeOfDay: given.TimeOfDay,
+		&p.TimeFrom: given.TimeFrom,
 	} {
 		*field = cmp.Or(value, *field)
 	}
-	p.RowIDs, p.Join, p.References = given.RowIDs, given.Join, given.References
+	p.RowIDs, p.Join = given.RowIDs, given.Join
+	if given.References != nil {
+		p.References = given.References
+	}
 	p.Text = cmp.Or(given.Text, p.Text)
 	return update.CheckNodes(j.old, *p)
 }

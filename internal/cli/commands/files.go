@@ -28,14 +28,14 @@ func Files() jobfile.Reader[pipeline.Job] {
 		Lists: []jobfile.List[pipeline.Job]{{
 			Key: "edges", Keys: strings.Fields(`src dst layout one-type src-type dst-type relation relation-column reverse weight edge-id-column time time-unit time-format
 				edge-features edge-label edge-join links edge-split-column splits delimiter header comments quotes encoding`),
-			Optional: strings.Fields("edge-features edge-label edge-join"),
+			Optional: strings.Fields("one-type reverse links edge-features edge-label edge-join"),
 			Add: func(to *pipeline.Job, table pipeline.Job) {
 				to.EdgeTables = append(to.EdgeTables, pipeline.EdgeTable{Path: table.Edges, EdgeParams: table.EdgeParams})
 			},
 		}, {
 			Key: "nodes", Keys: strings.Fields(`node-type id row-ids references implies features label split-column node-time node-time-unit node-time-format
 				node-time-of-day node-time-from node-delimiter node-header node-comments node-quotes node-encoding`),
-			Optional: strings.Fields("features label split-column"),
+			Optional: strings.Fields("references implies node-time-from features label split-column"),
 			Add: func(to *pipeline.Job, table pipeline.Job) {
 				to.NodeTables = append(to.NodeTables, pipeline.NodeTable{Path: table.Nodes, NodeParams: table.NodeParams})
 			},

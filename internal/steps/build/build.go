@@ -81,14 +81,18 @@ func Graph(s beam.Scope, edges read.Edges, p params.GraphParams) graph.Graph {
 
 // buildGraph also returns the stage of [rankIDs]. changes says that it works for [Changes].
 func buildGraph(s beam.Scope, edges read.Edges, p params.GraphParams, changes bool) (graph.Graph, flow.Output) {
-	in, err := newGraphInput(edges, p)
+	in, err := newGraphInput(edges, p, changes)
 	keep, keepErr := KeepOf(p)
 	b := core.NewBuilder(in.Env(), s, "BuildGraph", err, keepErr)
 	l := numberTables(in, b)
 	b.Resume = l.Env.Resume
 	planning := planStep(in, p)
-	planning.Few = changes
-	planned := b.Once(planning, slices.Concat(checkUntimed(in, b), checkUntimedRows(in, b), in.Tallies)...)
+	planning.Changes = changes
+	keyed, findings := slices.ContainsFunc(in.Specs, func(s read.TableSpec) bool { return s.Reference != "" }), checkUntimed(in, b)
+	if !changes || !keyed { // Only all the tables together show which lack times.
+		findings = append(findings, checkUntimedRows(in, b)...)
+	}
+	planned := b.Once(planning, append(findings, in.Tallies...)...)
 	plan := planned.Only(graph.KindPlan)
 	in.Plan = plan
 	asked := askForIDs(in, b, plan)
@@ -101,7 +105,7 @@ func buildGraph(s beam.Scope, edges read.Edges, p params.GraphParams, changes bo
 		route.Allowed, route.Fitted = l.Env.AllowLeak, tablesWithFeatures(in)
 		routeSides = append(routeSides, schema)
 	}
-	ranked := b.ByKey(rankIDs{Spans: numbersRows(in), Lists: changes}, []beam.PCollection{asked.Pieces(graph.KindQuestion)}, plan)
+	ranked := b.ByKey(rankIDs{Spans: numbersRows(in), Changes: changes}, []beam.PCollection{asked.Pieces(graph.KindQuestion)}, plan)
 	shardStats := ranked.Only(graph.KindShardStats)
 	routed := b.ByKey(route, append(slices.Concat(in.Blocks, foreignKeysOf(in)), asked.Only(graph.KindAsked), ranked.Pieces(graph.KindAnswer)), append(routeSides, plan, shardStats)...)
 	assembled := b.ByKey(assembleShard{keep}, []beam.PCollection{ranked.Only(kindShardIDs), routed.Pieces(graph.KindPiece)}, plan, shardStats)
@@ -124,7 +128,8 @@ func buildGraph(s beam.Scope, edges read.Edges, p params.GraphParams, changes bo
 	if in.Nodes != nil && !changes {
 		g.Lineage = g.With(b.Once(reportNodeRows{describedTypes(in), tablesByType(in)}, shardStats, plan, ranked.Only(kindIDSpans)))
 	}
-	if slices.ContainsFunc(in.Specs, func(s read.TableSpec) bool { return s.Reference != "" }) {
+	if keyed && !changes {
+		g.Dangling = &routed
 		g.Lineage = g.With(b.Once(reportKeys{in.Specs, in.Params}, routed.Only(kindKeyCounts)))
 	}
 	if slices.ContainsFunc(in.Specs, func(s read.TableSpec) bool { return s.Links }) {
@@ -138,13 +143,17 @@ const kindShardIDs flow.Kind = "shard-ids"
 
 // rankIDs sorts a shard's ids, weighs its nodes, and answers the blocks of edges.
 type rankIDs struct {
-	Spans bool `json:",omitempty"` // whether it also emits kindIDSpans
-	Lists bool `json:",omitempty"` // and KindListed
+	Spans   bool `json:",omitempty"` // whether it also emits kindIDSpans
+	Changes bool `json:",omitempty"` // whether it works for [Changes]
 }
 
 func (r rankIDs) Run(t *flow.Task) error {
 	shard, p := t.Block().Key, graph.PlanOf(t)
-	questions, lookups := splitLookups(p, t.Input(graph.KindQuestion))
+	var lookups []flow.Block
+	questions := t.Input(graph.KindQuestion)
+	if !r.Changes {
+		questions, lookups = splitLookups(p, questions)
+	}
 	mapped, err := mapIDs(questions)
 	if err != nil {
 		return err
@@ -153,8 +162,8 @@ func (r rankIDs) Run(t *flow.Task) error {
 	if r.Spans {
 		emitIDSpans(t, p.TypeOfShard(shard), questions)
 	}
-	if r.Lists {
-		emitListed(t, questions, mapped)
+	if r.Changes {
+		emitListed(t, p, questions, mapped)
 	}
 	weights, err := p.Weighing.Weigh(mapped.IDs, questions, mapped.Indexes, graph.KindQuestion.Meta)
 	if err != nil {

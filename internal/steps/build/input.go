@@ -11,7 +11,7 @@ import (
 	"github.com/hopmill/hopmill/transforms/params"
 )
 
-func newGraphInput(edges read.Edges, p params.GraphParams) (in *graph.Input, err error) {
+func newGraphInput(edges read.Edges, p params.GraphParams, changes bool) (in *graph.Input, err error) {
 	in = &graph.Input{Edges: edges.Tables(), Nodes: read.NodesOf(p.Nodes).Tables(), Undirected: p.Undirected}
 	for _, e := range in.Edges {
 		in.Specs = append(in.Specs, e.Spec)
@@ -19,6 +19,9 @@ func newGraphInput(edges read.Edges, p params.GraphParams) (in *graph.Input, err
 	for _, n := range in.Nodes {
 		in.Params = append(in.Params, n.Params)
 		in.Specs = append(in.Specs, read.ReferenceSpecs(n.Params)...)
+	}
+	if changes {
+		leaveReferencesOpen(in)
 	}
 	graph.TraceTimes(in.Specs, in.Params)
 	in.Typing, err = graph.NewTyping(in.Specs, in.Params, p.Undirected)

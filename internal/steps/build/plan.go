@@ -65,8 +65,8 @@ type PlanIDs struct {
 	Dedupe     bool
 	DropLoops  bool `json:",omitempty"`
 	BothEnds   bool
-	// Few says that the rows are few beside the rest of the job, which waits for them. Their shards are then small, to keep all cores busy.
-	Few      bool              `json:",omitempty"`
+	// Changes says that the rows are those of [Changes]. The rest of the job waits for them, so their shards are small, to keep all cores busy.
+	Changes  bool              `json:",omitempty"`
 	Weighing read.NodeWeighing // that takes the place of a graph file's
 	// The keys of the tallies number the Tables, and then the node tables, whose types are Lists.
 	Tables    []read.TableSpec
@@ -93,6 +93,7 @@ func (s PlanIDs) Run(t *flow.Task) error {
 	}
 	p := graph.Plan{Tables: s.Tables, Undirected: s.Undirected, Weighing: s.Weighing, WeightOrigin: o.WeightOrigin}
 	rows, allRows := countEdges(&p, t)
+	p.AllRows = allRows
 	for _, b := range t.Side(read.KindOutline) {
 		o := read.KindOutline.Meta(b)
 		p.Weight = cmp.Or(p.Weight, o.Weight)

@@ -24,6 +24,8 @@ type idCensus struct {
 	shares  []float64 // of the load, for each id of the samples
 	load    int64
 	keys    []keySample
+	// keyTraits are those of the foreign keys, where those make nodes although they may dangle.
+	keyTraits ids.Traits
 }
 
 // keySample holds some foreign keys, each of which stands for a share of the load.
@@ -61,6 +63,13 @@ func (c *idCensus) add(b flow.Block, bothWays, weighText bool) {
 	}
 }
 
+// addKeysAsNodes counts the tally of some foreign keys that may dangle, for [Changes].
+func (c *idCensus) addKeysAsNodes(b flow.Block) {
+	m := read.KindTally.Meta(b)
+	c.keyTraits |= m.Traits
+	c.addSample(b.Get("dst"), m.Edges)
+}
+
 func (c *idCensus) addSample(sample arrow.Array, standsFor int64) {
 	if sample != nil {
 		c.samples = append(c.samples, sample)
@@ -71,7 +80,7 @@ func (c *idCensus) addSample(sample arrow.Array, standsFor int64) {
 
 // cut returns the ids, cut so that shards receive about equal numbers of edges and ids.
 func (c *idCensus) cut(shards int) graph.IDSpace {
-	idType := c.all.Traits.Type()
+	idType := (c.all.Traits | c.keyTraits).Type()
 	samples := []arrow.Array{idType.Empty()}
 	for _, sample := range c.samples {
 		sample, _ = ids.Convert(sample, idType)
@@ -79,7 +88,7 @@ func (c *idCensus) cut(shards int) graph.IDSpace {
 	}
 	all := arr.Concat(samples)
 	c.addKeys(all, idType)
-	space := graph.IDSpace{IDType: idType, Splitters: ids.Splitters(all, c.shares, shards)}
+	space := graph.IDSpace{IDType: idType, Traits: c.all.Traits, Splitters: ids.Splitters(all, c.shares, shards)}
 	loads := make([]float64, space.Shards())
 	for i, shard := range ids.Ranges(space.Splitters, all) {
 		loads[shard] += c.shares[i]
@@ -129,7 +138,11 @@ func (s PlanIDs) censuses(tallies []flow.Block, weighText bool) (censuses map[st
 	}
 	for _, b := range tallies {
 		name, bothWays := s.typeOf(b)
-		censuses[name].add(b, bothWays, weighText)
+		if s.Changes && read.KindTally.Meta(b).MayDangle {
+			censuses[name].addKeysAsNodes(b)
+		} else {
+			censuses[name].add(b, bothWays, weighText)
+		}
 	}
 	for _, c := range censuses {
 		load += c.load
@@ -185,7 +198,7 @@ func ShardsFor(env params.Env, load, memory int64) int {
 // cores busy. Shards then grow, since fewer make larger pieces. Each worker gets many, so that one slow shard matters little.
 func (s PlanIDs) shardsFor(load, memory int64) int {
 	enough := max(64, 16*int64(s.Workers))
-	if s.Few && s.Shards == 0 && load < 8<<20 {
+	if s.Changes && s.Shards == 0 && load < 8<<20 {
 		return int(max(min(load>>16, 7), load/largestShard(memory))) + 1
 	}
 	return cmp.Or(s.Shards, int(min(max(min(load>>20, enough-1), load/largestShard(memory))+1, params.MaxShards)))

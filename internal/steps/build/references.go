@@ -44,13 +44,18 @@ func foreignKeysOf(in *graph.Input) (all []beam.PCollection) {
 // splitLookups returns the questions that make nodes, and those that only look keys up.
 func splitLookups(p graph.Plan, all []flow.Block) (questions, lookups []flow.Block) {
 	for _, q := range all {
-		if graph.KindQuestion.Meta(q) == read.KindForeignKeys && !p.Tables[q.Seq>>core.TableShift].Implied {
+		if mayDangle(p, q) {
 			lookups = append(lookups, q)
 		} else {
 			questions = append(questions, q)
 		}
 	}
 	return questions, lookups
+}
+
+// mayDangle reports whether a question is about foreign keys that imply no nodes.
+func mayDangle(p graph.Plan, question flow.Block) bool {
+	return graph.KindQuestion.Meta(question) == read.KindForeignKeys && !p.Tables[question.Seq>>core.TableShift].Implied
 }
 
 // shardNodes are the nodes of a shard, with the ranks of the ids in the questions that made them. times may be nil.
@@ -148,7 +153,7 @@ func (r routeEdges) routeKeys(t *flow.Task, b flow.Block, p graph.Plan, bounds [
 	if arrow.TypeEqual(graph.IndexType(bounds), arrow.PrimitiveTypes.Int32) {
 		join = joinEnds[int32]
 	}
-	rows := join(t, b, p, bounds)
+	rows := join(t, b, p, bounds, r.OwnTimes)
 	b.Columns = columns.Of("src", rows.Src) // The plan takes the number of edges from this.
 	rows.Weight = p.Weights(b)
 	rows.Relation = p.Relations(b, "")
@@ -163,7 +168,7 @@ func (r routeEdges) routeKeys(t *flow.Task, b flow.Block, p graph.Plan, bounds [
 }
 
 // joinEnds returns the ends, the ids and any times of the edges of a block of foreign keys, and counts the keys that give none.
-func joinEnds[T arr.Int](t *flow.Task, b flow.Block, p graph.Plan, bounds []int64) (rows edgesort.Edges) {
+func joinEnds[T arr.Int](t *flow.Task, b flow.Block, p graph.Plan, bounds []int64, ownTimes bool) (rows edgesort.Edges) {
 	codes, timed := arr.Values[int32](b.Get("code")), p.Schema.HasNodeTimes()
 	own := gatherEnds[T](t, bounds, true, len(codes), timed)
 	keys := gatherEnds[T](t, bounds, false, b.Get("id").Len(), timed)
@@ -182,7 +187,7 @@ func joinEnds[T arr.Int](t *flow.Task, b flow.Block, p graph.Plan, bounds []int6
 	}
 	counts.Found = int64(len(codes)) - counts.Null - counts.Dangling
 	rows = edgesort.Edges{Src: arr.Of(own.indexes), Dst: arr.Of(dst), ID: p.RowPositions(b, p.EdgeIDType(), len(codes))}
-	if timed {
+	if timed && !ownTimes {
 		day := graph.SchemaOf(t).Time.Days[p.TableOf(b).Name]
 		for i, code := range codes {
 			if code != read.NullKey {
@@ -195,11 +200,27 @@ func joinEnds[T arr.Int](t *flow.Task, b flow.Block, p graph.Plan, bounds []int6
 		rows.Time = arr.Of(own.times)
 	}
 	t.Emit(kindKeyCounts.Block(b.Key, counts, nil))
+	if counts.Dangling > 0 {
+		emitDangling(t, b, p, keys.indexes)
+	}
 	if counts.Found < int64(len(codes)) {
 		found := placesOfFound(dst)
 		rows = edgesort.Edges{Src: arr.Take(rows.Src, found), Dst: arr.Take(rows.Dst, found), ID: arr.Take(rows.ID, found), Time: arr.Take(rows.Time, found)}
 	}
 	return rows
+}
+
+// emitDangling outputs the block of [graph.KindDangling] for a block of foreign keys, whose distinct keys have these indexes.
+func emitDangling[T arr.Int](t *flow.Task, b flow.Block, p graph.Plan, indexes []T) {
+	var places []int32
+	for i, index := range indexes {
+		if index < 0 {
+			places = append(places, int32(i))
+		}
+	}
+	relation, _ := p.Schema.RelationNumber(p.TableOf(b).Name)
+	relations, digests := slices.Repeat([]int32{relation}, len(places)), graph.DigestsOf(arr.Take(b.Get("id"), places))
+	t.Emit(flow.Block{Kind: graph.KindDangling, Key: b.Key, Columns: columns.Of("relation", arr.Of(relations)).With("digest", arr.Of(digests))})
 }
 
 func placesOfFound[T arr.Int](indexes []T) []int32 {

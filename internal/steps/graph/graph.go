@@ -29,6 +29,8 @@ type Graph struct {
 	Rows beam.PCollection
 	// Changed has the files of the table "changed", if the graph was read from a dataset. Only an update writes any.
 	Changed beam.PCollection
+	// Dangling is the stage that emits KindDangling, if the graph was built with foreign keys.
+	Dangling *flow.Output
 
 	Input *Input // what Annotate works from; nil once it has, and in a graph from ReadGraph
 

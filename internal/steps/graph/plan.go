@@ -25,6 +25,7 @@ type Plan struct {
 	Tables       []read.TableSpec
 	Schema       Schema // without its counts
 	Edges        int64
+	AllRows      []int64 // of each table, with the bad ones
 	WideEdgeIDs  bool
 	Weight       weights.Type
 	WeightOrigin read.WeightOrigin `json:",omitempty"`
@@ -116,6 +117,8 @@ type IDSpace struct {
 	FirstShard int
 	// Heaviest estimates the edges and ids of its largest shard, from the samples.
 	Heaviest int64 `json:",omitempty"`
+	// Traits are those of the ids, without any foreign keys that may dangle.
+	Traits ids.Traits `json:",omitempty"`
 
 	Splitters arrow.Array `json:"-"` // the lowest id of each of its shards but the first
 }

@@ -49,6 +49,9 @@ func WriteIndexedEdges(s beam.Scope, g graph.Graph) core.Receipts {
 func WriteGraph(s beam.Scope, g graph.Graph) core.Receipts {
 	b := core.NewBuilder(g.Env, s, "WriteGraph")
 	audited, _ := audit.Add(g, b, audit.Request{DecideRule: audit.DecideRule{Purpose: audit.StoresGraph}})
+	if g.Dangling != nil {
+		g.Lineage = core.Write(b, g.Lineage, graph.TableDangling, g.Dangling.Only(graph.KindDangling)).Lineage
+	}
 	return core.Receipts{Lineage: g.With(audited, b.Each(core.WriteShard{}, g.Shards)), Table: core.TableGraph}
 }
 

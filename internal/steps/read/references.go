@@ -111,7 +111,7 @@ func (w *keyWriter) tally(key int64, keys arrow.Array) flow.Block {
 	}
 	if len(given) > 0 {
 		m.Edges = int64(len(w.codes) * len(given) / len(sampled))
-		m.MayDangle = !w.spec.Implied
+		m.MayDangle, m.Traits = !w.spec.Implied, ids.TraitsOf(keys)
 		samples = samples.With("dst", arr.Take(keys, given))
 	}
 	return KindTally.Block(key, m, samples)

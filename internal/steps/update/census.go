@@ -23,7 +23,7 @@ func init() { flow.Register(takeCensus{}) }
 
 const (
 	// kindIDs has the nodes of a shard of either source, its Key, without those that are removed by name. It has
-	// their "id", source "index" and "fate", and the shard's "node_time" and weights of nodes.
+	// their "id", source "index" and "fate", the shard's "node_time" and weights of nodes, and any "time_from" of [job.timeSourcesOf].
 	kindIDs flow.Typed[origin] = "source-ids"
 	// kindCensus sums up that shard. It has its "first" id, and a "sample" of the ids that stay, at even steps of their load.
 	kindCensus flow.Typed[census] = "source-census"
@@ -31,7 +31,7 @@ const (
 
 // The fate of a node in one source. One that both have gets the higher of its two.
 const (
-	// goes is that of a node that has lost its last edge, and has no row in a node table.
+	// goes is that of a node that has lost its last edge, and has no row in a node table. It is also that of a new foreign key.
 	goes uint8 = iota
 	// doubtful is that of such a node if it may have a row, or may be named by a loop that was dropped.
 	doubtful
@@ -62,6 +62,8 @@ type census struct {
 	// Rows counts the new rows of each edge table, and Timed says that some new row has a time.
 	Rows  []int64 `json:",omitempty"`
 	Timed bool    `json:",omitempty"`
+	// GoneRows counts the nodes that are removed or replaced. Among the new ones, it counts only those with a row.
+	GoneRows int64 `json:",omitempty"`
 }
 
 type takeCensus struct{ job }
@@ -77,6 +79,9 @@ func (j takeCensus) Run(t *flow.Task) error {
 	fates, sieve := j.fatesOf(t, s, c.Type), j.sieveOf(t)
 	present, staying := make([]int32, 0, len(fates)), make([]int32, 0, len(fates))
 	for node, fate := range fates {
+		if sieve.losesRow(s.offset+s.First+int64(node)) && (s.old || fate == listed) {
+			c.GoneRows++
+		}
 		if sieve.removed.has(s.offset + s.First + int64(node)) {
 			continue
 		}
@@ -90,9 +95,9 @@ func (j takeCensus) Run(t *flow.Task) error {
 		c.NodeColumns = append(c.NodeColumns, column.Name)
 	}
 	nodes := append(columns.Of("id", s.IDs).With("index", arr.Sequence(arrow.PrimitiveTypes.Int64, s.offset+s.First, len(fates))).With("fate", arr.Of(fates)), values...)
-	t.Emit(kindIDs.Block(b.Key, c.origin, copyRows(nodes, present)))
+	t.Emit(kindIDs.Block(b.Key, c.origin, copyRows(nodes.With("time_from", j.timeSourcesOf(s, c.Type)), present)))
 
-	j.describe(&c, s, staying)
+	j.describe(t, &c, s, staying)
 	if s.old {
 		c.File = new(kindOldShard.Meta(b))
 	}
@@ -134,6 +139,11 @@ func (j job) fatesOf(t *flow.Task, s source, nodeType int) []uint8 {
 		for node, flag := range arr.Values[uint8](b.Get("listed")) {
 			fates[node] = max(fates[node], flag*listed)
 		}
+		for node, flag := range arr.Values[uint8](b.Get("named")) {
+			if flag == 0 {
+				fates[node] = goes
+			}
+		}
 	}
 	return fates
 }
@@ -150,13 +160,18 @@ func (j job) fateOfIsolated(l listing) uint8 {
 }
 
 // describe fills in what the plan needs to know of a shard's ids, weights and rows.
-func (j job) describe(c *census, s source, staying []int32) {
-	if s.IDs.Len() > 0 {
-		c.Traits = ids.TraitsOf(s.IDs)
-		c.Spelled, c.Staying = c.Traits, c.Traits
+func (j job) describe(t *flow.Task, c *census, s source, staying []int32) {
+	known := s.IDs
+	if known.Len() > 0 {
+		c.Traits = ids.TraitsOf(known)
 	}
+	for _, b := range t.Input(build.KindListed) { // Keys that may dangle have no say.
+		named := arr.Values[uint8](b.Get("named"))
+		known, c.Traits = arr.Take(known, placesWhere(len(named), func(node int) bool { return named[node] != 0 })), build.KindListed.Meta(b)
+	}
+	c.Spelled, c.Staying = c.Traits, c.Traits
 	if j.removes() {
-		c.Spelled, c.Staying = spelledTraits(s.IDs), spelledTraits(arr.Take(s.IDs, staying))
+		c.Spelled, c.Staying = spelledTraits(known), spelledTraits(arr.Take(s.IDs, staying))
 	}
 	if own, from := ownWeights(s.Shard); s.old || s.Row.Len() > 0 {
 		c.Weight, c.WeightOrigin = weights.TypeOf(own), from

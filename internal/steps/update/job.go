@@ -47,6 +47,10 @@ type job struct {
 	EdgeSplits bool     `json:",omitempty"`
 	// LostLoops and LostTwins say that some rows left no edge of their own: loops, and rows between the same two nodes as another.
 	LostLoops, LostTwins bool `json:",omitempty"`
+	// Replaces says that some new rows have foreign keys, which may take the place of old ones.
+	Replaces bool `json:",omitempty"`
+	// Dangling has the files of the table of dangling keys.
+	Dangling []core.StoredFile `json:",omitempty"`
 }
 
 // listing says which nodes of a type have a row in a node table.
@@ -71,6 +75,9 @@ type nodeType struct {
 	Width int `json:",omitempty"`
 	// ID is the column of ids that its table named.
 	ID string `json:",omitempty"`
+	// TimeFrom names the relation through which its rows take their times, and TimeSteps counts the tables that those pass.
+	TimeFrom  string `json:",omitempty"`
+	TimeSteps int    `json:",omitempty"`
 }
 
 type edgeTable struct {
@@ -79,6 +86,8 @@ type edgeTable struct {
 	// EdgeID, RelationColumn and TimeFormat are as it was read.
 	EdgeID, RelationColumn, TimeFormat string `json:",omitempty"`
 	Featured                           bool   `json:",omitempty"`
+	// Keys has the counts of a column of foreign keys.
+	Keys dataset.Reference `json:",omitzero"`
 }
 
 type relation struct {
@@ -130,6 +139,9 @@ func newJob(old *dataset.Dataset, env params.Env, p params.UpdateParams) (j job,
 		j.Bounds = append(j.Bounds, j.nodes()+f.Rows)
 	}
 	j.addTypes(old, recorded, earlier)
+	if err := j.addKeyTables(old, recorded, earlier); err != nil {
+		return j, err
+	}
 	j.addRelations(old, recorded, earlier)
 	return j, j.setExpiry()
 }
@@ -218,7 +230,7 @@ func (j *job) setExpiry() (err error) {
 func (j job) nodes() int64 { return j.Bounds[len(j.Bounds)-1] }
 
 // removes reports whether anything may go.
-func (j job) removes() bool { return len(j.Params.Remove) > 0 || j.Params.Expire != "" }
+func (j job) removes() bool { return len(j.Params.Remove) > 0 || j.Params.Expire != "" || j.Replaces }
 
 func (j job) typeNamed(name string) int {
 	return slices.IndexFunc(j.Types, func(t nodeType) bool { return t.Name == name })

@@ -66,7 +66,10 @@ func (j mergeShard) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	shard.IDs, shard.NodeTime, shard.Kept = nodes.Get("id"), nodes.Get("node_time"), graph.KeptWeightsOf(nodes.Columns)
+	shard.IDs, shard.Kept = nodes.Get("id"), graph.KeptWeightsOf(nodes.Columns)
+	if shard.NodeTime, err = j.timesOfRange(n, nodes); err != nil {
+		return err
+	}
 	graph.PlaceWeights(n.WeightOrigin, &shard)
 	nodeType := n.Spaces[n.typeOfRange(int(nodes.Key))].Type
 	stats := graph.ShardStats{Undirected: j.Graph.Undirected, Type: nodeType, Statistics: m.statistics(t, shard)}

@@ -49,10 +49,11 @@ func (m *merger) merge(t *flow.Task) (graph.Shard, error) {
 // dropEdges returns the places of the old edges that go, and flags the nodes that lose any.
 func (m *merger) dropEdges(t *flow.Task) (dropped []int64) {
 	m.changed = make([]uint8, len(m.places))
-	if !m.removes() {
+	sieve := m.sieveOf(t)
+	if sieve.idle() {
 		return nil
 	}
-	sift := m.sieveOf(t).sifter(m.base, 1, nil)
+	sift := sieve.given(m.numbering).sifter(m.base, 1, nil)
 	for node, place := range m.places {
 		if before := len(dropped); place != patch.None {
 			dropped = sift(dropped, int(place), m.oldIndexes[node])

@@ -50,6 +50,7 @@ func (j job) numberingOf(t *flow.Task) (*numbering, error) {
 		for _, b := range origins {
 			n.times = mem.Append(n.times, arr.Values[int64](b.Get("node_time")))
 		}
+		j.borrowTimes(n, origins)
 		return n, nil
 	})
 }

@@ -48,6 +48,8 @@ type plan struct {
 	Given, Rows []int64
 	// NewNodes counts the nodes that the new rows name.
 	NewNodes int64
+	// Keys has the counts of each table of foreign keys, without the keys that are yet to lose their nodes.
+	Keys []dataset.Reference `json:",omitempty"`
 }
 
 // planOf returns the plan among a task's side blocks.
@@ -117,7 +119,11 @@ func (j makePlan) Run(t *flow.Task) error {
 			return err
 		}
 	}
+	if err := j.checkDays(changes.Schema.Time); err != nil {
+		return err
+	}
 	entry := core.ManifestEntry{Statistics: j.countRows(t, &p)}
+	j.countKeys(t, &p, entry.Statistics)
 	entry.Warnings = j.cutRanges(t, &p)
 	schema := j.schemaOf(t, &p, changes.Schema)
 	if schema.NodeTypes == nil {
@@ -178,6 +184,7 @@ func (j job) schemaOf(t *flow.Task, p *plan, changes graph.Schema) graph.Schema 
 	}
 	for i := range g.Relations {
 		g.Relations[i].TableRows = p.Rows[j.Relations[i].Table]
+		g.Relations[i].Reference = nil // reportKeys counts anew.
 	}
 	if g.Time == nil {
 		return g

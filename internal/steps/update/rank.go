@@ -25,7 +25,7 @@ const (
 	kindIDPiece flow.Typed[idPiece] = "source-id-piece"
 	// kindRange has the nodes of a range, its Key: their "id", their "old" index or patch.None, and the plan's columns of nodes.
 	kindRange flow.Kind = "range"
-	// kindOrigins has the "old" index and the "new" source index of each of those nodes, or patch.None, and any "node_time".
+	// kindOrigins has the "old" index and the "new" source index of each of those nodes, or patch.None, any "node_time", and any [borrowedTimes].
 	kindOrigins flow.Typed[rangeCounts] = "origins"
 	// kindRangeCounts has only the meta of that.
 	kindRangeCounts flow.Typed[rangeCounts] = "range-counts"
@@ -110,6 +110,13 @@ func (j rankIDs) Run(t *flow.Task) error {
 		}
 	}
 	nodes := columns.Of("id", arr.Take(arr.Concat([]arrow.Array{old.Get("id"), added.Get("id")}), at)).With("old", arr.Of(oldIndexes))
+	if err := j.checkNewNodes(t, nodeType, nodes); err != nil {
+		return err
+	}
+	var borrowed columns.Set
+	if j.Types[nodeType].TimeFrom != "" {
+		borrowed, added = borrowedTimes(pairs, added), slices.DeleteFunc(slices.Clone(added), func(c columns.Column) bool { return c.Name == "node_time" })
+	}
 	for _, name := range p.NodeColumns {
 		values, err := j.mergeValues(name, pairs, old, added, p.TimeScale)
 		if err != nil {
@@ -118,7 +125,8 @@ func (j rankIDs) Run(t *flow.Task) error {
 		nodes = nodes.With(name, values)
 	}
 	t.Emit(flow.Block{Kind: kindRange, Key: key, Columns: nodes})
-	t.Emit(kindOrigins.Block(key, counts, columns.Of("old", nodes.Get("old")).With("new", arr.Of(newIndexes)).With("node_time", nodes.Get("node_time"))))
+	origins := columns.Of("old", nodes.Get("old")).With("new", arr.Of(newIndexes)).With("node_time", nodes.Get("node_time"))
+	t.Emit(kindOrigins.Block(key, counts, append(borrowed, origins...)))
 	t.Emit(kindRangeCounts.Block(key, counts, nil))
 	return nil
 }

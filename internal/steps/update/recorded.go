@@ -48,13 +48,12 @@ func checkGraph(old *dataset.Dataset, recorded core.StoredJob) error {
 		return fmt.Errorf("%s is a partition or a part of one (update the whole graph)", old.Dir)
 	case len(old.Tables[core.TableGraph].Files) == 0 || len(old.Tables[old.NodeTables()[0]].Files) == 0:
 		return wording.Errorf("%s: the dataset holds no graph ({Job.Prepare} writes one)", old.Dir)
-	case slices.ContainsFunc(old.Relations, func(r dataset.Relation) bool { return r.Reference != nil }):
-		return wording.Errorf("%s has edges from {NodeParams.References}, and does not keep the keys that they were made from, so it cannot be updated "+
-			"(run {Job.Prepare} on the whole tables with {Job.Like}, which keeps the nodes' rows; a job file takes that in place of its tables' features and labels)", old.Dir)
 	case g.Undirected && !g.Dedupe && !g.OnlyMissingReverses && old.Statistics["mirrored_rows"] > 0:
 		return wording.Errorf("%s holds each edge twice whose reverse is a row, as hopmill 0.1.0 built it, and no later version does "+
 			"(run {Job.Prepare} again, and update that graph)", old.Dir)
-	case slices.ContainsFunc(relationsOf(old), func(r dataset.Relation) bool { return recorded.Edges[r.Table] == nil }):
+	case slices.ContainsFunc(relationsOf(old), func(r dataset.Relation) bool {
+		return recorded.Edges[r.Table] == nil && referenceOf(recorded, r.Table) == nil
+	}):
 		return fmt.Errorf("%s: the manifest does not say how the graph's edges were read, so it cannot be updated", old.Dir)
 	}
 	return nil
@@ -170,7 +169,7 @@ func CheckNodes(old *dataset.Dataset, p params.NodeParams) error {
 		return err
 	}
 	return firstDifference(old, "nodes", []trait{
-		{"references", len(p.References) == 0},
+		{"references", sameReferences(p, was)},
 		{"splits", (p.SplitColumn == "") == (was.SplitColumn == "")},
 		{"times", (p.Time == "") == (was.Time == "")},
 		{"weights", slices.Equal(p.Weights, was.Weights)},

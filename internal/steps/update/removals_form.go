@@ -32,6 +32,12 @@ func (j job) formOf(ctx context.Context, r params.Removal) (removalForm, error) 
 	if nodeType < 0 && edges < 0 {
 		return form, j.unnamedError(r)
 	}
+	if edges >= 0 && j.Tables[edges].holdsKeys() {
+		if nodeType < 0 {
+			return form, j.keyRemovalError(r.Path, j.Tables[edges])
+		}
+		edges = -1
+	}
 	fields, err := j.fieldsOf(ctx, r.Path, nodeType, edges)
 	if err != nil && edges >= 0 && nodeType >= 0 && j.Params.RemoveForm.Src == "" && !errors.Is(err, fs.ErrNotExist) {
 		return form, wording.Errorf("%w; if its rows are edges, name their ends with {RemovalForm.Src} and {RemovalForm.Dst}", err)
@@ -131,7 +137,9 @@ func (j job) removable() string {
 		names = append(names, cmp.Or(t.Name, "nodes")+"=")
 	}
 	for _, t := range j.Tables {
-		names = append(names, cmp.Or(t.Name, "edges")+"=")
+		if !t.holdsKeys() {
+			names = append(names, cmp.Or(t.Name, "edges")+"=")
+		}
 	}
 	return "one of " + strings.Join(names, ", ")
 }

@@ -29,6 +29,9 @@ type routeEdges struct{ job }
 
 func (j routeEdges) Run(t *flow.Task) error {
 	b := t.Block()
+	if err := j.cutKeys(t, b); err != nil {
+		return err
+	}
 	if b.Is(kindOldShard) && !planOf(t).reorders(j.typeOf(t, b)) {
 		return nil
 	}
@@ -89,7 +92,7 @@ func (j job) move(t *flow.Task, s source, edges edgesort.Edges, n *numbering) {
 
 // keptRows returns the places of the new edges that stay. Those that an undirected file has had reversed are reversed again later.
 func (j job) keptRows(t *flow.Task, s source, n *numbering) []int32 {
-	dropped, edges := j.sieveOf(t).droppedIn(s, n.TimeScale, nil), s.Reader()
+	dropped, edges := j.sieveOf(t).given(n).droppedIn(s, n.TimeScale, nil), s.Reader()
 	return placesWhere(s.Row.Len(), func(at int) bool {
 		if len(dropped) > 0 && dropped[0] == int64(at) {
 			dropped = dropped[1:]

@@ -20,6 +20,9 @@ type sieve struct {
 	relations, times []int64
 	// foundNodes has the rows that name a node which is there.
 	foundNodes []int32
+	// replaced flags the old nodes that get a new row, with other foreign keys. final is nil until the nodes are numbered.
+	replaced bitmap
+	final    *numbering
 }
 
 // bitmap is a set of indexes.
@@ -46,6 +49,11 @@ func (j job) sieveOf(t *flow.Task) *sieve {
 			found := arr.Values[int64](b.Get("index"))
 			for i, code := range arr.Values[int64](b.Get("code")) {
 				indexes[code] = append(indexes[code], found[i])
+			}
+		}
+		for _, b := range t.Side(kindReplaced) {
+			for _, index := range arr.Values[int64](b.Get("index")) {
+				s.replaced.add(index)
 			}
 		}
 		for _, b := range t.Side(kindRemovals) {
@@ -91,6 +99,9 @@ type edge struct {
 // expire is the time of the oldest edges that stay, in the unit of the edge's source.
 func (s *sieve) drops(e edge, expire int64, matched func(row int32)) bool {
 	r := &s.Relations[e.relation]
+	if s.Tables[r.Table].Reference != "" {
+		return s.dropsKey(e)
+	}
 	dropped := s.removed.has(e.src) || s.removed.has(e.dst) || e.time < expire && s.Tables[r.Table].Time != ""
 	if e.src >= s.Bounds[len(s.Bounds)-1] { // Edges are removed before the new ones come.
 		return dropped

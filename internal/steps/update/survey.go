@@ -50,6 +50,9 @@ type surveyShard struct{ job }
 
 func (j surveyShard) Run(t *flow.Task) error {
 	b, sieve := t.Block(), j.sieveOf(t)
+	if sieve.idle() {
+		return nil
+	}
 	s, err := j.openChecked(t, b)
 	if err != nil {
 		return err
@@ -64,12 +67,19 @@ func (j surveyShard) Run(t *flow.Task) error {
 	)
 	edges, edgeIDs := s.Reader(), arr.Int64s(s.EdgeID)
 	for at, dst := range s.EachEdge() {
-		if len(dropped) == 0 || dropped[0] != at {
+		kept := len(dropped) == 0 || dropped[0] != at
+		if !kept {
+			dropped = dropped[1:]
+		}
+		if j.Tables[j.Relations[edges.Relation(at)].Table].Reference != "" {
+			sieve.surveyKey(edge{src: edges.Src(at), dst: dst, relation: edges.Relation(at)}, s.offset, kept, &named, &lost, &sum)
+			continue
+		}
+		if kept {
 			named.add(edges.Src(at))
 			named.add(dst)
 			continue
 		}
-		dropped = dropped[1:]
 		lost.add(edges.Src(at))
 		lost.add(dst)
 		r := j.Relations[edges.Relation(at)]

@@ -59,18 +59,22 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	if err == nil {
 		err = checkHandles(old, edges, read.NodesOf(p.Nodes))
 	}
+	j.Replaces = slices.ContainsFunc(read.NodesOf(p.Nodes).Tables(), func(n read.Nodes) bool { return len(n.Params.References) > 0 })
 	w := &wiring{job: j, Builder: core.NewBuilder(env, s, "UpdateGraph", p.Validate(), err)}
 	w.old = prepared.Open(w.Builder, env, old.Dir)
-	changes, listed := build.Changes(s, w.withEmptyTables(env, old, edges), p.Nodes)
+	changes, ranks := build.Changes(s, w.withEmptyTables(env, old, edges, read.NodesOf(p.Nodes)), p.Nodes)
 	changesPlan := changes.Input.Plan
 	w.changes = annotate.Changes(s, changes, j.Annotate)
 	w.Resume = w.changes.Env.Resume
 
 	shards := flow.Flatten(w.Scope, w.old.Shards, asNew(w.Builder, w.changes.Shards))
 	entries := slices.Clip(w.changes.Entries)
-	known := []beam.PCollection{shards, asNew(w.Builder, listed)}
+	known := []beam.PCollection{shards, asNew(w.Builder, ranks.Only(build.KindListed))}
 	if len(p.Remove) > 0 {
 		entries = append(entries, w.addRemovals(shards))
+	}
+	if w.Replaces {
+		w.removals = append(w.removals, w.Each(findReplaced{}, w.old.Shards, ranks.Only(build.KindReferring)).Only(kindReplaced))
 	}
 	if w.removes() {
 		known = append(known, w.addSurvey(shards, changesPlan))
@@ -95,6 +99,10 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	g.Seeds = w.addSeeds(nodes, g.Env)
 	g.EdgeFeatures = w.addEdgeFeatures()
 	reported := w.Once(report{j}, g.Stats, plan, ranked.Only(kindRangeCounts), admitted.Only(kindHadRows))
+	if slices.ContainsFunc(w.Tables, edgeTable.holdsKeys) {
+		g.Dangling = new(w.Once(reportKeys{j}, plan, routed.Only(kindCutKeys)))
+		w.counted = append(w.counted, *g.Dangling)
+	}
 	g.Lineage = g.With(append(w.counted, admitted, planned, routed, merged, nodes, reported)...)
 	return g, Changed{g.Lineage, w.Each(listChanged{}, nodes.Only(kindChanged)).Only(core.KindRows)}
 }
@@ -105,9 +113,12 @@ func asNew(b flow.Builder, blocks beam.PCollection) beam.PCollection {
 }
 
 // withEmptyTables adds an edge table without rows for each of the graph's that is not given. Both sources then number types and relations alike.
-func (w *wiring) withEmptyTables(env params.Env, old *dataset.Dataset, edges read.Edges) read.Edges {
+func (w *wiring) withEmptyTables(env params.Env, old *dataset.Dataset, edges read.Edges, nodes *read.Nodes) read.Edges {
 	for _, table := range w.Tables {
 		if slices.ContainsFunc(edges.Tables(), func(e read.Edges) bool { return e.Spec.Name == table.Name }) {
+			continue
+		}
+		if table.holdsKeys() && slices.ContainsFunc(nodes.Tables(), func(n read.Nodes) bool { return n.Params.Type == table.Src }) {
 			continue
 		}
 		p, _ := EdgeParamsOf(old, table.Name) // The job has decoded the manifest already.
@@ -115,6 +126,9 @@ func (w *wiring) withEmptyTables(env params.Env, old *dataset.Dataset, edges rea
 		empty := read.NewEdges(w.Builder, core.Lineage{Env: env}, outlined, outlined)
 		empty.Spec = read.SpecOf(p)
 		empty.Spec.Splits = table.Splits
+		if table.holdsKeys() {
+			empty.Spec = table.TableSpec
+		}
 		edges = edges.Merge(empty)
 	}
 	return edges
