@@ -94,7 +94,11 @@ func TestAnUpdatedGraphOf020OpensAndIsSampled(t *testing.T) {
 // Page 20 comes back, and gets neither its old row nor an old edge id.
 func TestAnUpdatedGraphOf020IsUpdatedAgain(t *testing.T) {
 	dir := t.TempDir()
-	testutil.WriteFiles(t, dir, map[string]string{"links.csv": "src,dst,clicks\n20,5,9\n", "pages.csv": "id,size,lang,topic,split\n20,1,en,law,valid\n"})
+	testutil.WriteFiles(t, dir, map[string]string{
+		"links.csv":    "src,dst,clicks\n20,5,9\n",
+		"pages.csv":    "id,size,lang,topic,split\n20,1,en,law,valid\n",
+		"repeated.csv": "src,dst,clicks\n50,15,6\n5,10,2\n",
+	})
 	j := pipeline.Job{Graph: v020 + "updated", Edges: filepath.Join(dir, "links.csv"), Nodes: filepath.Join(dir, "pages.csv"), Update: new(transforms.UpdateParams)}
 	d := run(t, j)
 	testutil.NoError(t, pipeline.Verify(t.Context(), d, pipeline.VerifyParams{}))
@@ -103,9 +107,11 @@ func TestAnUpdatedGraphOf020IsUpdatedAgain(t *testing.T) {
 	testutil.Equal(t, "changed", rows[nodeIndex](t, d, "changed"), []nodeIndex{{0}, {3}})
 	testutil.Equal(t, "edges into train", batchesOf(t, run(t, pipeline.Job{Graph: d.Dir, Sample: wholeNeighborhoods(1)}))[0].EdgeID, []int64{9, 1, 7, 3})
 
-	j.Edges, j.Nodes, j.Out = input020+"new_links.csv", "", t.TempDir()
-	_, err := pipeline.Run(t.Context(), j)
-	testutil.ErrorContains(t, err, "Reapply")
+	// The graph knows the last update's file by its fingerprint, and its rows in another order by their digest.
+	for _, edges := range []string{input020 + "new_links.csv", filepath.Join(dir, "repeated.csv")} {
+		_, err := pipeline.Run(t.Context(), pipeline.Job{Graph: j.Graph, Edges: edges, Update: j.Update, Out: t.TempDir()})
+		testutil.ErrorContains(t, err, "Reapply")
+	}
 }
 
 func TestAnUpdatedGraphOf020GivesItsRowsAndCodesToAnInferenceRun(t *testing.T) {
@@ -120,6 +126,7 @@ func TestAnUpdatedPartitionOf020OpensAndIsUpdatedAgain(t *testing.T) {
 	testutil.Equal(t, "parts", rows[placement](t, d, "assignment"), []placement{{5, 0, -1}, {10, 0, 0}, {15, 0, -1}, {30, 1, 1}, {40, 1, 1}, {50, 1, 1}})
 	u := d.Partition.Update
 	testutil.Equal(t, "kept, moved, added and removed", []int64{u.Kept, u.Moved, u.Added, u.Removed}, []int64{4, 0, 2, 1})
+	testutil.Equal(t, "updates", u.Updates, 1)
 	testutil.Equal(t, "cut, of the links 30 to 10, 10 to 40 and 50 to 15", d.Partition.Cut, 3+1+6)
 
 	part := run(t, pipeline.Job{Graph: d.Dir + "/" + d.Parts[0].Path, Sample: wholeNeighborhoods(1)})

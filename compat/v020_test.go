@@ -69,6 +69,7 @@ func TestEveryDatasetOf020HasItsKindAndVerifies(t *testing.T) {
 		"sparse":             {"sparsify", links},
 		"timed-splits":       {"split", posts},
 		"timed-walks":        {"walk", posts},
+		"train-partition":    {"partition", ratings},
 		"typed-partition":    {"partition", ratings},
 		"updated":            {"prepare", alone},
 		"updated-batches":    {"sample", alone},

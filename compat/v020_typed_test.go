@@ -81,7 +81,7 @@ func TestAGraphOfLabeledLinksOf020IsUpdatedAndEncodesAnInferenceRun(t *testing.T
 }
 
 // Part 0 owns the movies, and so has all the links.
-func TestATypedPartitionOf020IsSampledAndUpdated(t *testing.T) {
+func TestATypedPartOf020IsSampled(t *testing.T) {
 	whole := open020(t, "typed-partition")
 	type member struct {
 		ID   string `parquet:"id"`
@@ -91,9 +91,22 @@ func TestATypedPartitionOf020IsSampledAndUpdated(t *testing.T) {
 	p := &transforms.SampleParams{Fanout: []int{-1}, BatchSize: 1, KeepOrder: true}
 	b := batchesOf(t, run(t, pipeline.Job{Graph: whole.Dir + "/" + whole.Parts[0].Path, Sample: p}))[testLink]
 	testutil.Equal(t, "test link, its label and the edges that it sees", []any{b.PairEdgeID, b.PairTarget, b.EdgeID}, []any{[]int64{5}, []float64{4.5}, []int64{0, 1, 3}})
+}
 
-	again := run(t, pipeline.Job{Graph: v020 + "ratings-graph", Partition: &pipeline.Partition{PartitionParams: transforms.PartitionParams{Previous: whole.Dir}}})
+func TestAPartitionOf020KnowsTheEdgesThatItCounted(t *testing.T) {
+	update := &pipeline.Partition{PartitionParams: transforms.PartitionParams{Previous: v020 + "train-partition"}}
+	again := run(t, pipeline.Job{Graph: v020 + "ratings-graph", Partition: update})
 	testutil.Equal(t, "nodes that an update of the same edges and splits keeps", again.Partition.Update.Kept, 6)
+
+	// Now ada's rating of movie 2 is held out. The partition has only its hash, which a later release must compute alike.
+	dir := t.TempDir()
+	testutil.WriteFiles(t, dir, map[string]string{"ratings.csv": "user,movie,split\nada,1,train\nbo,1,train\nada,2,test\ncy,3,train\n"})
+	_, err := pipeline.Run(t.Context(), pipeline.Job{
+		Edges:      filepath.Join(dir, "ratings.csv"),
+		EdgeParams: transforms.EdgeParams{Src: "user", Dst: "movie", SrcType: "user", DstType: "movie", SplitColumn: "split"},
+		Partition:  update, Out: t.TempDir(),
+	})
+	testutil.ErrorContains(t, err, "AllowLeak")
 }
 
 // The customers have the indexes 0 and 1, the lines 2 and 3, and the orders 4 to 8. The seeds are ada at 25, bo at 25 and ada at 40.
@@ -121,6 +134,21 @@ func TestRelationalBatchesOf020OpenAndTheirGraphGivesThemAgain(t *testing.T) {
 			SeedFeatures: []float32{3, 1, 6}, SeedCodes: []int32{2, 1, 2},
 		}})
 	}
+}
+
+// Order 5 named cy, who was no customer. The graph knows that only by a digest, which a later release must compute alike.
+func TestARelationalGraphOf020IsUpdated(t *testing.T) {
+	dir := t.TempDir()
+	testutil.WriteFiles(t, dir, map[string]string{"orders": "order_id,customer_id,placed_at,total\n6,bo,22,3\n", "customers": "customer_id,tier\ncy,gold\n"})
+	adding := func(nodeType string) pipeline.Job {
+		table := pipeline.NodeTable{Path: filepath.Join(dir, nodeType), NodeParams: transforms.NodeParams{Type: nodeType}}
+		return pipeline.Job{Graph: v020 + "shop-graph", NodeTables: []pipeline.NodeTable{table}, Update: new(transforms.UpdateParams), Out: t.TempDir()}
+	}
+	b := batchesOf(t, run(t, pipeline.Job{Graph: run(t, adding("orders")).Dir, Sample: wholeNeighborhoods(1)}))[0]
+	testutil.Equal(t, "ids and times of the seeds' orders", [][]int64{b.EdgeID, b.EdgeTime}, [][]int64{{0, 1, 5, 0, 2}, {10, 20, 22, 10, 30}})
+
+	_, err := pipeline.Run(t.Context(), adding("customers"))
+	testutil.ErrorContains(t, err, `"cy" of customers has an id that dangled`)
 }
 
 // The rooms have the indexes 0 and 1, and ada and bo follow. Between 15 and 35, bo answers and ada asks in room 2.

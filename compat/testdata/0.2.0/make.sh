@@ -57,6 +57,7 @@ hopmill sample "${rated[@]}" --eval-negatives 1 --out ranked
 hopmill sample "${rated[@]}" --eval-negatives all --out ranked-all
 hopmill sample "${rated[@]}" --pairs input/candidates.csv --out pairs
 hopmill partition --graph ratings-graph --parts 2 --method block --halo 2 --out typed-partition
+hopmill partition --graph ratings-graph --parts 2 --out train-partition
 
 # Foreign keys, times of nodes, and seeds with values of their own.
 hopmill run input/shop.yaml
