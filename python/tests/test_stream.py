@@ -30,6 +30,10 @@ def test_equals_stored(stream, stored, prefetch):
     assert_gone(batches.pid)
 
 
+def test_takes_an_open_graph(stream, tables):
+    assert_same(hopmill.stream(hopmill.open(tables.prepare()), [3, 2], batch_size=BATCH_SIZE), stream())
+
+
 def test_other_flags(stream, tables):
     flags = "--replace", "--inline-features", "--max-seeds=40"
     data = hopmill.open(tables.sample("--fanout=3,2", "--expand=all", "--random-seed=-5", *flags))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Generator, Iterator, Sequence
 
 from ._batch import Batch
+from ._dataset import Dataset
 from ._epochs import Epochs
 from ._errors import Error, check_at_least, check_not_strings
 from ._open import open as open_dataset
@@ -14,7 +15,7 @@ from ._sources import SampledSource, Share
 
 
 def stream(
-    graph: str | os.PathLike[str],
+    graph: Dataset | str | os.PathLike[str],
     fanout: Sequence[int],
     *,
     split: str | None = None,
@@ -46,13 +47,13 @@ def stream(
     check_not_strings(fanout=fanout, flags=flags)
     if start_epoch >= epochs:
         raise Error(f"start_epoch is {start_epoch}, which is not within {epochs} epochs, counted from 0")
-    dataset = open_dataset(graph)
+    dataset = graph if isinstance(graph, Dataset) else open_dataset(graph)
     dataset._prepared_table("graph")
     like = _rows_like(flags)
     if like:
         dataset = dataset._with_rows_of(like)
     options = {
-        "graph": os.fspath(graph),
+        "graph": dataset._folder.for_command(),
         "fanout": ",".join(map(str, fanout)),
         "epochs": epochs,
         "batch-size": batch_size,
