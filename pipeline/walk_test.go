@@ -110,3 +110,25 @@ func TestWalksTakeNoEdgeFromTheFutureOfATarget(t *testing.T) {
 	stopsFor(t, walk("8", "train"), "early-seeds", "TimeCutoff 7, the time of the first seed")
 	testutil.Equal(t, "steps before the seed", steps(walk("7", "train")), 3)
 }
+
+func TestWalksCountADateAsItsDayBesideLaterTimesOfDay(t *testing.T) {
+	links := jobOn(t, "src,dst,t,split\na,b,2024-03-09T10:00:00Z,train\nb,c,2024-03-09T11:00:00Z,valid\n", "").Edges
+	walk := func(date, cutoff string) pipeline.Job {
+		dated := jobOn(t, "src,dst,t\nc,a,"+date+"\n", "").Edges
+		return pipeline.Job{Out: t.TempDir(), Walk: &transforms.WalkParams{Walks: 1, TimeCutoff: cutoff}, EdgeTables: []pipeline.EdgeTable{
+			{Path: links, EdgeParams: transforms.EdgeParams{SrcType: "user", DstType: "user", Relation: "pays", Time: "t", SplitColumn: "split"}},
+			{Path: dated, EdgeParams: transforms.EdgeParams{SrcType: "user", DstType: "user", Relation: "knows", Time: "t"}},
+		}}
+	}
+	stopsFor(t, walk("2024-03-09", ""), "early-seeds", "TimeCutoff 2024-03-09T11:00:00Z")
+	testutil.Equal(t, "steps before the link", run(t, walk("2024-03-09", "2024-03-09T11:00:00Z")).Statistics["walk_steps"], 1)
+	testutil.Equal(t, "steps with an earlier date", run(t, walk("2024-03-08", "")).Statistics["walk_steps"], 3)
+}
+
+func TestWalksPassOverSeedsWithoutTimes(t *testing.T) {
+	j := jobOn(t, "src,dst,t\na,b,1\nb,c,2\n", "")
+	j.EdgeParams.Time, j.AnnotateParams.Ratios = "t", []float64{0.5, 0.5}
+	j.Sample, j.Prepare = nil, new(pipeline.Prepare)
+	d := run(t, pipeline.Job{Graph: run(t, j).Dir, Walk: &transforms.WalkParams{Walks: 1}, Out: t.TempDir()})
+	testutil.Equal(t, "steps", d.Statistics["walk_steps"], 3)
+}

@@ -107,6 +107,8 @@ def test_walks_name_rows_within_each_type(typed):
     assert_array_equal(walks.embedding_rows, rows[walks.nodes])
     by_rows = first(embedding_rows=True)
     assert_array_equal([by_rows.nodes, by_rows.node_type], [rows[walks.nodes], walks.node_type])
+    with pytest.raises(ValueError, match="would lose their node types"):
+        by_rows.pairs(2)
     assert_array_equal(first(embedding_rows=True, framework="pgl"), [rows[walks.nodes], walks.node_type])
 
     pairs, by_types = first(window=2), first(window=2, embedding_rows=True, framework="paddle")

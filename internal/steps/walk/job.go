@@ -91,10 +91,14 @@ func (s settleJob) Run(t *flow.Task) error {
 	if err := j.settleTypes(schema); err != nil {
 		return err
 	}
-	if err := j.settleStarts(schema, graph.SplitsOf(t), s.OwnSeeds); err != nil {
+	var seedTimes leak.Span
+	for _, survey := range annotate.SeedSurveysOf(t, annotate.OfJob) {
+		seedTimes = seedTimes.Join(survey.Times)
+	}
+	if err := j.settleStarts(schema, graph.SplitsOf(t), s.OwnSeeds, seedTimes.Count > 0); err != nil {
 		return err
 	}
-	accepted, err := schema.Allowed.Judge(j.checkTargets(schema, annotate.SeedSurveysOf(t, annotate.OfJob), s.Params.Visible != ""))
+	accepted, err := schema.Allowed.Judge(j.checkTargets(schema, seedTimes, s.Params.Visible != ""))
 	if err != nil {
 		return err
 	}
@@ -165,14 +169,16 @@ func noRelation(name string, relations []dataset.Relation) error {
 
 // settleStarts chooses between seeds and all nodes. Walks from all the nodes of a graph
 // with timed seeds would show a model the rows that are later than its training seeds.
-func (j *job) settleStarts(schema graph.Schema, splits []dataset.Split, own bool) error {
-	if !own && (splits == nil || !schema.Timed || j.Cutoff != nil) {
+func (j *job) settleStarts(schema graph.Schema, splits []dataset.Split, own, haveTimes bool) error {
+	if !own && (!haveTimes || !schema.Timed || j.Cutoff != nil) {
 		j.Starts = j.Begins.End - j.Begins.First
 		return j.checkSize()
 	}
 	switch {
 	case own && len(splits) > 1:
 		return wording.New("walks have no splits, so their starts are one table of {SeedParams.Tables}")
+	case schema.Timed && !haveTimes && splits[0].Seeds > 0:
+		return wording.New("the graph has times, so each start needs one (give a table of ids and times with {SeedParams.Tables})")
 	case schema.Timed && (j.IgnoreTime || j.TopK > 0):
 		return wording.New("the starts are seeds with times, each of which sees other edges, so {WalkParams.IgnoreTime} and {WalkParams.TopK} do not apply (leave out any {SeedParams.Tables}, and give all nodes one {WalkParams.TimeCutoff})")
 	}

@@ -2,11 +2,9 @@ package walk
 
 import (
 	"math"
-	"slices"
 
 	"github.com/hopmill/hopmill/internal/base/wording"
 	"github.com/hopmill/hopmill/internal/leak"
-	"github.com/hopmill/hopmill/internal/steps/annotate"
 	"github.com/hopmill/hopmill/internal/steps/graph"
 )
 
@@ -15,14 +13,11 @@ import (
 
 // checkTargets finds seeds and held-out links whose future the walks would show.
 // As for batches, naming the visible splits beside seeds says that the links are not predicted.
-func (j *job) checkTargets(schema graph.Schema, surveys []annotate.SeedSurvey, namesVisible bool) []leak.Finding {
+func (j *job) checkTargets(schema graph.Schema, seeds leak.Span, namesVisible bool) []leak.Finding {
 	if !schema.Timed || j.Split != "" {
 		return nil
 	}
-	var seeds, links leak.Span
-	for _, s := range surveys {
-		seeds = seeds.Join(s.Times)
-	}
+	var links leak.Span
 	if seeds.Count == 0 || !namesVisible {
 		spans := schema.LinkSpans().Splits
 		for _, heldOut := range spans[j.LastSplit+1:] {
@@ -46,16 +41,20 @@ func (j *job) checkTargets(schema graph.Schema, surveys []annotate.SeedSurvey, n
 // lastEdge returns a time that no edge of the walks is later than. Beside a target with a time of day, a date stands at the end of its day.
 func (j *job) lastEdge(schema graph.Schema, target int64) int64 {
 	last := int64(math.MinInt64)
-	for _, table := range schema.Tables {
+	for name, table := range schema.Tables {
+		var visible leak.Span
 		for _, span := range table.Timeline.Splits[:j.LastSplit+1] {
-			if span.Count > 0 {
-				last = max(last, span.Last)
-			}
+			visible = visible.Join(span)
 		}
-	}
-	if len(j.Days) > 0 {
-		if day := slices.Max(j.Days); day > 0 && target%day != 0 {
-			last = leak.SeenAfter(last, day)
+		if visible.Count == 0 {
+			continue
+		}
+		last = max(last, visible.Last)
+		if day := schema.Time.Days[name]; len(j.Days) > 0 && day > 0 && target%day != 0 {
+			// A table of dates may have a few times of day, so that its last date is not its last time.
+			if date := visible.Last - (visible.Last%day+day)%day; date >= visible.First {
+				last = max(last, leak.SeenAfter(date, day))
+			}
 		}
 	}
 	if j.Cutoff != nil && *j.Cutoff <= last {

@@ -53,11 +53,9 @@ func New(s beam.Scope, g graph.Graph, p params.WalkParams) Walks {
 	forJob := []beam.PCollection{g.Stats, g.Schema, w.Rule}
 	if seeds := request.Seeds; seeds != nil {
 		w.Lineage = w.Join(seeds.Lineage)
-		forJob = append(forJob, seeds.Splits)
+		surveys := b.Each(annotate.SurveySeeds{}, seeds.Blocks, seeds.Order()).Only(annotate.KindSeedSurvey)
+		forJob = append(forJob, seeds.Splits, surveys)
 		w.starts = append(w.starts, seeds.Blocks)
-	}
-	if g.Seeds != nil && p.Seeds == nil && p.TimeCutoff != "" { // Without a cutoff, seeds with times are the starts.
-		forJob = append(forJob, b.Each(annotate.SurveySeeds{}, g.Seeds.Blocks, g.Seeds.Order()).Only(annotate.KindSeedSurvey))
 	}
 	settled := b.Once(settleJob{Params: w.Params, OwnSeeds: p.Seeds != nil}, forJob...)
 	w.Lineage = w.With(settled)

@@ -68,6 +68,8 @@ class WalkBatch:
     def pairs(self, window: int) -> tuple[Array, Array]:
         """Returns the centers and the contexts of all pairs that are up to window steps apart, in both directions."""
         check_at_least(1, window=window)
+        if self._indexes is not None and self._rows.typed:
+            raise ValueError("pairs of rows would lose their node types (give the WalkLoader the window instead)")
         earlier, later = [self.nodes[:0, 0]], [self.nodes[:0, 0]]
         for distance in range(1, min(window + 1, self.nodes.shape[1])):
             reached = self.nodes[:, distance:] >= 0
