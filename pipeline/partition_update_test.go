@@ -158,6 +158,29 @@ func TestAnUpdateFindsOneEdgeThatLeftTrainAmongMany(t *testing.T) {
 	testutil.Equal(t, "hashes, with that of the edge that is gone", later.Tables["counted_edges"].Rows, 1008)
 }
 
+func TestAnUpdateJudgesTimesByTheHeldOutLinks(t *testing.T) {
+	timed := func(edges, previous string) pipeline.Job {
+		j := cutting(jobOn(t, "src,dst,t,split\na,b,1,train\n"+edges, ""), 2, previous)
+		j.EdgeParams = transforms.EdgeParams{SplitColumn: "split", Time: "t"}
+		return j
+	}
+	before := run(t, timed("b,c,5,train\nc,d,7,test\n", ""))
+	// The last training link goes, but the parts follow it on every later night.
+	after := run(t, timed("c,d,7,test\n", run(t, timed("c,d,7,test\n", before.Dir)).Dir))
+	testutil.Equal(t, "follows until", *after.Partition.Update.FollowsUntil, 5)
+	stopsFor(t, timed("c,d,4,test\n", after.Dir), "parts", "later than this graph's last training link")
+
+	j := timed("b,c,5,test\nc,d,7,test\n", before.Dir)
+	j.EdgeParams.TimeUnit = "s"
+	stopsFor(t, j, "parts", "cannot be matched")
+
+	// Links without splits hold nothing out.
+	j = timed("b,c,5,\n", "")
+	j.EdgeParams = transforms.EdgeParams{Links: true, Time: "t"}
+	j.Partition.Previous, j.Out = run(t, j).Dir, t.TempDir()
+	testutil.Equal(t, "counts", counts(run(t, j).Partition.Update), [4]int64{3, 0, 0, 0})
+}
+
 // A kill during the commit leaves the journal, the tables of both partitions and the manifest of either, and perhaps no file that keeps its name.
 func TestAPartitionIsUpdatedInPlace(t *testing.T) {
 	j := cutting(jobOn(t, pathOf(0, 9, 1), ""), 2, "")

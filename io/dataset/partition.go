@@ -47,6 +47,8 @@ type PartitionUpdate struct {
 	RandomCut float64 `json:"random_cut"`
 	// FollowsHeldOut says that the previous parts were accepted although they may follow held-out edges.
 	FollowsHeldOut bool `json:"follows_held_out,omitempty"`
+	// FollowsUntil is the latest Until of the earlier partitions, if that is later than this one's.
+	FollowsUntil *int64 `json:"follows_until,omitempty"`
 }
 
 // CountedEdges says which edges a partition follows and reports on. The others are held out or late.

@@ -21,15 +21,30 @@ type counting struct {
 	Unweighted bool
 	// NamedTypes says that the hashes of the edges depend on the name of a node type.
 	NamedTypes bool `json:",omitempty"`
+	// With Until, TimeUnit is the graph's, and HeldOut has the times of the links of valid and test.
+	TimeUnit string    `json:",omitempty"`
+	HeldOut  leak.Span `json:",omitzero"`
 }
 
 func countingOf(g graph.Schema, unweighted bool) counting {
 	c := counting{CountedEdges: dataset.CountedEdges{TrainOnly: g.EdgeSplits}, Unweighted: unweighted}
 	c.NamedTypes = slices.ContainsFunc(g.NodeTypes, func(t dataset.NodeType) bool { return hashedType(t.Name) != "" })
-	if train := g.LinkSpans().Splits[leak.Train]; g.Timed && g.Links && train.Count > 0 {
+	links := g.LinkSpans().Splits
+	if train := links[leak.Train]; g.Timed && g.Links && train.Count > 0 {
 		c.Until = new(train.Last)
+		c.TimeUnit = g.Time.Unit
+		c.HeldOut = links[leak.Valid].Join(links[leak.Test])
 	}
 	return c
+}
+
+// tooLate reports whether edges up to a time may be later than all training links and than a held-out one.
+// The first alone is no harm, and comes about when the last training link is removed.
+func (c counting) tooLate(until *int64) bool {
+	if c.Until == nil || c.HeldOut.Count == 0 {
+		return false
+	}
+	return until == nil || *until > max(*c.Until, c.HeldOut.First)
 }
 
 // shard returns the nodes of a block of [graph.KindShard], with the edges that count.

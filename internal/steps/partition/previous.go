@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,8 +41,10 @@ const (
 type origin struct {
 	Dir, CRC32 string
 	Nodes      int64
-	Counted    dataset.CountedEdges
 	Sample     dataset.EdgeSample `json:",omitempty"`
+	// Counted covers the edges that it or an earlier one counted. Its time is in TimeUnit.
+	Counted  dataset.CountedEdges
+	TimeUnit string
 	// Leaks says that it was accepted although it may follow held-out edges.
 	Leaks bool
 	// Ranges says that its parts are ranges of ids, and Blind that not even their borders depend on edges.
@@ -114,7 +117,13 @@ func (l listPrevious) Run(t *flow.Task) error {
 		return err
 	}
 	o := origin{Dir: l.Dir, Nodes: d.NumNodes, Counted: d.Partition.CountedEdges, Sample: d.Partition.EdgeSample, Ranges: p.Method == params.MethodBlock}
-	o.Leaks = d.Partition.Update != nil && d.Partition.Update.FollowsHeldOut
+	if u := d.Partition.Update; u != nil {
+		o.Leaks = u.FollowsHeldOut
+		o.Counted.Until = cmp.Or(u.FollowsUntil, o.Counted.Until)
+	}
+	if d.Time != nil {
+		o.TimeUnit = d.Time.Unit
+	}
 	o.Blind = o.Ranges && !slices.Contains(p.Balance, balanceEdges)
 	o.Edgeless = len(o.Sample) == 0 && d.Partition.Cut == 0
 	o.Hashed = len(d.Tables[tableCountedEdges].Files) > 0

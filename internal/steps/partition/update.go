@@ -50,10 +50,10 @@ func (o origin) findings(now counting, leftTrain int64) []leak.Finding {
 		return nil
 	case now.TrainOnly && !o.Counted.TrainOnly:
 		cause = "follow all the edges of their graph, and this one holds some out"
-	case now.Until != nil && (o.Counted.Until == nil || *o.Counted.Until > *now.Until):
+	case now.tooLate(o.Counted.Until):
 		cause = "may follow edges that are later than this graph's last training link"
-	case !o.Hashed || o.Untyped && now.NamedTypes || o.Counted.Until != nil && now.Until == nil:
-		cause = "follow edges that cannot be matched with this graph's held-out ones, as where types were named or times left out since"
+	case now.TrainOnly && !o.hashesAlike(now):
+		cause = "follow edges that cannot be matched with this graph's held-out ones, as where types were named, or times left out or given a unit since"
 	case leftTrain > 0:
 		cause = fmt.Sprintf("follow edges that have since left train (%s of them)", humanize.Comma(leftTrain))
 		remedy += wording.Sprintf(", and from then on give each edge a split that it keeps, as {EdgeParams.SplitColumn} can")
@@ -69,6 +69,17 @@ func (o origin) findings(now counting, leftTrain int64) []leak.Finding {
 	}}
 }
 
+// hashesAlike reports whether an edge has the same hash now as in the previous partition.
+func (o origin) hashesAlike(now counting) bool {
+	switch {
+	case !o.Hashed, o.Untyped && now.NamedTypes:
+		return false
+	case o.Counted.Until == nil || now.Until == nil:
+		return o.Counted.Until == nil && now.Until == nil
+	}
+	return o.TimeUnit == now.TimeUnit
+}
+
 // reportUpdate completes the report of an update, whose cut is known. If that is no better than chance, it warns.
 // If the previous edges are gone too, it refuses: an unrelated graph shows only so if its ids are the same, as numbers from 0 are.
 func reportUpdate(t *flow.Task, report *core.ManifestEntry, counted counting, previous, parts []int32, fresh *cutTally) error {
@@ -80,6 +91,9 @@ func reportUpdate(t *flow.Task, report *core.ManifestEntry, counted counting, pr
 		PreviousCRC32: o.CRC32, Kept: old - moved, Moved: moved, Added: int64(len(parts)) - old, Removed: o.Nodes - old,
 		FreshCut: fresh.Total, RandomCut: fresh.All * (float64(to.Parts-1) / float64(to.Parts)),
 		FollowsHeldOut: len(o.findings(counted, leftTrain(t))) > 0, Updates: o.Updates + 1,
+	}
+	if was := o.Counted.Until; !o.Blind && was != nil && counted.Until != nil && *was > *counted.Until {
+		to.Update.FollowsUntil = was
 	}
 	if fresh.Edges < leastEdges || !likeChance(to) {
 		return nil
