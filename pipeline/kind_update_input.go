@@ -34,6 +34,7 @@ func findUpdateInput(ctx context.Context, j *job) (err error) {
 			return fmt.Errorf("%s: %w", j.nodeTables()[i].Path, err)
 		}
 	}
+	quiet = j.dropOldFiles(ctx) || quiet
 	var tables []EdgeTable
 	for _, t := range j.edgeTables() {
 		name, err := j.readEdgesAlike(ctx, &t, recorded)
@@ -75,6 +76,30 @@ func (j *job) dropEmptyFolders(ctx context.Context) (dropped bool) {
 		j.Nodes, j.NodeParams = "", transforms.NodeParams{}
 	}
 	j.Update.Remove = slices.DeleteFunc(j.Update.Remove, func(r transforms.Removal) bool { return isEmpty(r.Path) })
+	return dropped
+}
+
+// dropOldFiles confines the folders of nodes and of removals to their new files. It leaves out those without any, and reports whether there were some.
+func (j *job) dropOldFiles(ctx context.Context) (dropped bool) {
+	confine := func(files *[]string, found update.NewFiles) (none bool) {
+		*files, dropped = found.Paths, dropped || found.None
+		return found.None
+	}
+	var nodes []NodeTable
+	for _, t := range j.nodeTables() {
+		whole := len(t.Join) > 0 || t.RowIDs != nil // Its rows must meet those of other tables, or are counted from its start.
+		if whole || !confine(&t.Files, update.FindNewNodes(ctx, j.old, t.Type, t.Path)) {
+			nodes = append(nodes, t)
+		}
+	}
+	j.Nodes, j.NodeParams, j.NodeTables = "", transforms.NodeParams{}, nodes
+	var removals []transforms.Removal
+	for _, r := range j.Update.Remove {
+		if !confine(&r.Files, update.FindNewRemovals(ctx, j.old, r.Path)) {
+			removals = append(removals, r)
+		}
+	}
+	j.Update.Remove = removals
 	return dropped
 }
 

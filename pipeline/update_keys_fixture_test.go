@@ -121,7 +121,7 @@ func (s *shop) addLikes() [][]string {
 	return s.likes[first:]
 }
 
-// remove takes a node from the tables, with the rows that take their times from it. It adds their ids to gone.
+// remove takes a node from the tables, with the rows that take their times from it, and clears the keys that name them. It adds their ids to gone.
 func (s *shop) remove(nodeType, id string, gone map[string][][]string) {
 	gone[nodeType] = append(gone[nodeType], []string{id})
 	s.likes = slices.DeleteFunc(s.likes, func(r []string) bool { return nodeType == "users" && r[0] == id || nodeType == "tags" && r[1] == id })
@@ -132,8 +132,11 @@ func (s *shop) remove(nodeType, id string, gone map[string][][]string) {
 				row[0] = ""
 			case row[0] != "" && s.Timed && table.keys != nil && table.keys[0].Type == nodeType && row[2] == id:
 				s.remove(table.name, row[0], gone)
-			case table.name == "lines" && nodeType == "tags" && row[3] == id:
-				row[3] = ""
+			}
+			for k, r := range table.keys {
+				if r.Type == nodeType && row[2+k] == id {
+					row[2+k] = ""
+				}
 			}
 		}
 	}

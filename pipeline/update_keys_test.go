@@ -146,3 +146,29 @@ func TestAKeyDoesNotKeepTheNodeThatItNames(t *testing.T) {
 	d := run(t, pipeline.Job{Graph: old.Dir, Update: &transforms.UpdateParams{Remove: []transforms.Removal{removal}, IsolatedNodes: "drop"}, Out: t.TempDir()})
 	testutil.Equal(t, "nodes, edges and dangling keys", []int64{d.NumNodes, d.Statistics["graph_edges"], d.Statistics["dangling_keys"]}, []int64{3, 3, 1})
 }
+
+func TestKeysThatNameARemovedNodeBecomeNull(t *testing.T) {
+	table := func(nodeType, text string) pipeline.NodeTable {
+		return pipeline.NodeTable{Path: csvFile(t, text), NodeParams: transforms.NodeParams{Type: nodeType}}
+	}
+	orders := table("orders", "id,user\n5,1\n6,2\n")
+	orders.References = []transforms.Reference{{Column: "user", Type: "users"}}
+	old := run(t, pipeline.Job{NodeTables: []pipeline.NodeTable{table("users", "id\n1\n2\n"), orders}, Prepare: new(pipeline.Prepare), Out: t.TempDir()})
+	j := updating(t, old, "", "id\n2\n")
+	j.Update.Remove[0].Name, j.NodeTables = "users", []pipeline.NodeTable{table("orders", "id,user\n7,2\n")}
+	d := runUpdate(t, j)
+	testutil.Equal(t, "null keys, dangling keys and digests", []int64{d.Statistics["null_keys"], d.Statistics["dangling_keys"], d.Tables["dangling_keys"].Rows}, []int64{2, 0, 0})
+	j = updating(t, d, "")
+	j.NodeTables = []pipeline.NodeTable{table("users", "id\n2\n")}
+	testutil.Equal(t, "edges once the id is back", run(t, j).Statistics["graph_edges"], 2)
+}
+
+func TestAnUpdateStopsAfterBadRowsInJoinedTablesWithKeys(t *testing.T) {
+	j := pipeline.Job{Prepare: new(pipeline.Prepare), Out: t.TempDir()}
+	j.SkipBadRows = true
+	j.NodeTables = []pipeline.NodeTable{{Path: csvFile(t, "id,boss\n1,\n,1\n2,1\n"), NodeParams: transforms.NodeParams{
+		Type: "staff", References: []transforms.Reference{{Column: "boss", Type: "staff"}},
+		Join: []transforms.JoinedTable{{Path: csvFile(t, "id,age\n1,50\n2,30\n")}}, Features: []string{"age"},
+	}}}
+	refused(t, updating(t, run(t, j), "", "id\n2\n"), "does not record in which of the tables of staff it skipped bad rows")
+}

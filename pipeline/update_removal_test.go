@@ -48,6 +48,28 @@ func TestRemovalsAreReadAsPeopleWriteThem(t *testing.T) {
 	refused(t, updating(t, old, "", "id\n\"1,001\"\n"), `line 2: the graph has no id "1,001", but it has "1001"`)
 }
 
+func TestNoColumnOfARemovalIsPassedOverThatMayChooseEdges(t *testing.T) {
+	old := graphOf(t, "src,dst,at,kind,w\n1,2,10,buys,1\n1,2,20,buys,1\n1,2,20,views,1\n2,1,30,buys,1\n", "", func(j *pipeline.Job) {
+		j.EdgeParams = transforms.EdgeParams{Time: "at", RelationColumn: "kind", Weight: "w", SrcType: "user", DstType: "user", OneType: true}
+	})
+	j := updating(t, old, "", "src,dst,w,when,how\n1,2,1,20,buys\n")
+	form := &j.Update.RemoveForm
+	refused(t, j, `RemovalForm.Time, or remove them all with RemovalForm.Ignore "when,how"`)
+	form.Time = "wehn"
+	refused(t, j, `has no column "wehn"`)
+	form.Time = "when"
+	refused(t, j, `the column "how" may say which of the edges between a row's ends are to go (name a column of their relations with RemovalForm.RelationColumn`)
+	form.RelationColumn = "how"
+	testutil.Equal(t, "edges without that of a time and a relation", run(t, j).NumEdges, 3)
+	j.Out, *form = t.TempDir(), transforms.RemovalForm{Ignore: []string{"when", "how"}}
+	testutil.Equal(t, "edges without those of a pair", run(t, j).NumEdges, 1)
+
+	j = updating(t, old, "", "")
+	j.Update.Remove[0].Path = t.TempDir()
+	testutil.WriteFiles(t, j.Update.Remove[0].Path, map[string]string{"a.csv": "src,dst\n2,1\n", "b.csv": "src,dst,at\n1,2,10\n"})
+	refused(t, j, `no column "at"`)
+}
+
 func TestAnUpdateMayRemoveAllTrainingNodes(t *testing.T) {
 	old := graphOf(t, "src,dst\n1,2\n2,3\n", "id,part\n1,train\n2,test\n3,test\n", func(j *pipeline.Job) { j.NodeParams.SplitColumn = "part" })
 	d := runUpdate(t, updating(t, old, "", "id\n1\n"))

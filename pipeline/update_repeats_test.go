@@ -53,3 +53,15 @@ func TestAnUpdateWithNothingNewGivesTheSameGraph(t *testing.T) {
 	j.Edges = filepath.Join(dir, "egdes")
 	refused(t, j, "egdes")
 }
+
+func TestOldFilesOfNodesAndRemovalsDoNotCountAgain(t *testing.T) {
+	dir := t.TempDir()
+	j := pipeline.Job{Graph: graphOf(t, "src,dst\n1,2\n2,3\n", "id\n1\n2\n3\n", nil).Dir, Edges: filepath.Join(dir, "edges"), Nodes: filepath.Join(dir, "nodes")}
+	j.Out, j.Update = j.Graph, &transforms.UpdateParams{Remove: []transforms.Removal{{Path: filepath.Join(dir, "remove")}}}
+	testutil.WriteFiles(t, dir, map[string]string{"edges/1.csv": "src,dst\n1,2\n", "nodes/1.csv": "id\n4\n", "remove/1.csv": "src,dst\n1,2\n"})
+	run(t, j)
+	testutil.WriteFiles(t, dir, map[string]string{"nodes/2.csv": "id\n4\n5\n", "remove/2.csv": "src,dst\n2,3\n"})
+	d := run(t, j)
+	testutil.Equal(t, "edges", listing(t, d, "indexed_edges", "edge_id"), "2")
+	testutil.Equal(t, "nodes", listing(t, d, "nodes", "id"), "1 2 3 4 5")
+}

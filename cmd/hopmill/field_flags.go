@@ -200,12 +200,15 @@ var fieldFlags = map[wording.Field]string{
 
 	"RemovalForm.Dst":            "--remove-dst",
 	"RemovalForm.ID":             "--remove-id",
+	"RemovalForm.Ignore":         "--remove-ignore",
+	"RemovalForm.RelationColumn": "--remove-relation-column",
 	"RemovalForm.Src":            "--remove-src",
 	"RemovalForm.Text.Comments":  "--remove-comments",
 	"RemovalForm.Text.Delimiter": "--remove-delimiter",
 	"RemovalForm.Text.Encoding":  "--remove-encoding",
 	"RemovalForm.Text.Header":    "--remove-header",
 	"RemovalForm.Text.Quotes":    "--remove-quotes",
+	"RemovalForm.Time":           "--remove-time",
 	"RemovalForm.TimeFormat":     "--remove-time-format",
 	"RemovalForm.TimeUnit":       "--remove-time-unit",
 

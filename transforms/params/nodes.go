@@ -25,6 +25,8 @@ type NodeParams struct {
 	// the first. The fields below choose among all of them: positions count on from table to table, and
 	// "TABLE/" before a choice confines it to the table of that 1-based number or that file name.
 	Join []JoinedTable `json:"join,omitempty"`
+	// Files, if set, confines a folder, a glob or a Delta Lake table to these of its files. An update sets it to the new ones.
+	Files []string `json:"files,omitempty"`
 	// Features may also be globs, or ranges of positions such as "2-10", which
 	// never select the id, a reference, the label or the split. Each may end in a reading:
 	// ":number", ":missing=N", ":amount", ":date", ":date=FORMAT", ":days", ":days=FORMAT", ":category", ":categories",

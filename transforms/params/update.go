@@ -39,12 +39,15 @@ type UpdateParams struct {
 //
 // A column of edge ids, named as the graph's was or "edge_id", names edges. Otherwise two columns of ends do: a row then stands
 // for all the edges between them, also those the other way in an undirected graph. If the table has the graph's column of times or of
-// relations, the row stands only for the edges with that value. Any other table names nodes by their ids.
+// relations, the row stands only for the edges with that value. The update fails if those could be in a column that it does not know.
+// Any other table names nodes by their ids.
 type Removal struct {
 	// Name is a node type, an edge table or a relation, or in a graph without types "nodes" or "edges". It may be empty where only one fits.
 	Name string `json:"name,omitempty"`
 	// Path is a file, folder or glob.
 	Path string `json:"path"`
+	// Files, if set, confines a folder or a glob to these of its files. A job sets it to the new ones.
+	Files []string `json:"files,omitempty"`
 }
 
 // RemovalForm says how the tables of a [Removal] are read.
@@ -53,6 +56,11 @@ type RemovalForm struct {
 	Src string `json:"src,omitempty"`
 	Dst string `json:"dst,omitempty"`
 	ID  string `json:"id,omitempty"`
+	// Time and RelationColumn choose among the edges between two ends, in the tables that have such a column.
+	Time           string `json:"time,omitempty"`
+	RelationColumn string `json:"relation_column,omitempty"`
+	// Ignore lists columns that say nothing of which edges go.
+	Ignore []string `json:"ignore,omitempty"`
 	// TimeUnit and TimeFormat are as in [EdgeParams]. In a job, they default to those of [EdgeParams], and otherwise to the graph's.
 	TimeUnit   string `json:"time_unit,omitempty"`
 	TimeFormat string `json:"time_format,omitempty"`

@@ -102,6 +102,7 @@ func OpenNodes(s beam.Scope, env params.Env, path string, p params.NodeParams, r
 	role := core.Scoped("nodes", p.Type)
 	list := listNodes{Role: role, Tables: NodeTables(path, p), Request: RequestOf(p), Job: core.JobOf(role, params), Filled: env.KeepMissing, TimeUnit: p.TimeUnit}
 	list.Request.Skip = env.SkipBadRows
+	list.Files = p.Files
 	list.References = ReferenceSpecs(p)
 	rows := list.read(b, ready...)
 	nodes := Nodes{Lineage: SetAside(core.Lineage{Env: env}.With(rows.Listed), b, role, rows.Read), RowTable: rows, Params: p}

@@ -8,6 +8,7 @@ import (
 	"github.com/hopmill/hopmill/internal/input/nodetables"
 	"github.com/hopmill/hopmill/internal/input/table"
 	"github.com/hopmill/hopmill/internal/steps/core"
+	"github.com/hopmill/hopmill/internal/storage/store"
 	"github.com/hopmill/hopmill/transforms/params"
 )
 
@@ -44,6 +45,7 @@ func NodeTables(path string, p params.NodeParams) []nodetables.Table {
 type listNodes struct {
 	Role       string
 	Tables     []nodetables.Table
+	Files      []string `json:",omitempty"` // as in params.NodeParams
 	Request    nodetables.Request
 	Job        map[string]json.RawMessage // for the manifest
 	Filled     bool                       // whether missing numbers will be filled in
@@ -52,11 +54,12 @@ type listNodes struct {
 }
 
 func (l listNodes) Run(t *flow.Task) error {
-	sources, err := nodetables.FindIDs(t.Context(), l.Tables, l.Request)
+	ctx := store.WithOnly(t.Context(), l.Tables[0].Path, l.Files)
+	sources, err := nodetables.FindIDs(ctx, l.Tables, l.Request)
 	if err != nil {
 		return err
 	}
-	whole, shares, err := nodetables.Choose(t.Context(), sources, l.Request)
+	whole, shares, err := nodetables.Choose(ctx, sources, l.Request)
 	if err != nil {
 		return err
 	}
@@ -69,12 +72,12 @@ func (l listNodes) Run(t *flow.Task) error {
 	var portions int64
 	compared := nodetables.CountNumbered(sources) > 1
 	for i, share := range shares {
-		if err := sources[i].CheckIndex(t.Context()); err != nil {
+		if err := sources[i].CheckIndex(ctx); err != nil {
 			return err
 		}
-		opened, err := table.Open(t.Context(), share.Path, slices.Concat(share.Columns, weightColumns(share.Weights)), sources[i].Text)
+		opened, err := table.Open(ctx, share.Path, slices.Concat(share.Columns, weightColumns(share.Weights)), sources[i].Text)
 		if err == nil {
-			opened.Splits, err = table.Divide(t.Context(), opened.Splits)
+			opened.Splits, err = table.Divide(ctx, opened.Splits)
 		}
 		if err != nil {
 			return err

@@ -29,9 +29,9 @@ type admission struct {
 	Stored []storedColumns
 	// Rejected counts the bad rows of each edge table, which use up edge ids too.
 	Rejected []int64
-	// BlankRows says that some new rows of links are not predicted. GuessedDays is as [job.guessedDays] returns it.
-	BlankRows   bool     `json:",omitempty"`
-	GuessedDays []string `json:",omitempty"`
+	// BlankRows says that some new rows of links are not predicted. GuessedDays and GuessedOwn are as [job.guessedDays] returns them.
+	BlankRows               bool     `json:",omitempty"`
+	GuessedDays, GuessedOwn []string `json:",omitempty"`
 }
 
 // storedColumns says whether a table has splits, and rows other than the indexes within its type.
@@ -62,7 +62,8 @@ func (j admit) Run(t *flow.Task) error {
 		addEntry(&entry, core.KindEntry.Meta(b))
 	}
 	given := entry.Inputs
-	a := admission{GuessedDays: j.guessedDays(old), BlankRows: entry.Statistics[graph.MessageRows] > old.Statistics[graph.MessageRows]}
+	a := admission{BlankRows: entry.Statistics[graph.MessageRows] > old.Statistics[graph.MessageRows]}
+	a.GuessedDays, a.GuessedOwn = j.guessedDays(old)
 	for _, edges := range j.Tables {
 		a.Rejected = append(a.Rejected, entry.InputRows[core.Scoped("edges", edges.Name)].Rejected)
 	}

@@ -86,6 +86,8 @@ type edgeTable struct {
 	// EdgeID, RelationColumn and TimeFormat are as it was read.
 	EdgeID, RelationColumn, TimeFormat string `json:",omitempty"`
 	Featured                           bool   `json:",omitempty"`
+	// Values names the columns of its weights, splits, features and label, as they were chosen.
+	Values []string `json:",omitempty"`
 	// Keys has the counts of a column of foreign keys.
 	Keys dataset.Reference `json:",omitzero"`
 }
@@ -201,6 +203,7 @@ func (j *job) addRelations(old *dataset.Dataset, recorded core.StoredJob, earlie
 			p := *recorded.Edges[r.Table]
 			table := edgeTable{TableSpec: read.SpecOf(p), Rows: r.TableRows, EdgeID: p.EdgeID, RelationColumn: p.RelationColumn, TimeFormat: p.TimeFormat, Featured: r.Features != nil}
 			table.Relations = nil
+			table.Values = append([]string{p.Weight, p.SplitColumn, p.Label}, p.Features...)
 			table.NextID = cmp.Or(earlier.NextEdgeIDs[r.Table], r.TableRows+old.InputRows[core.Scoped("edges", r.Table)].Rejected)
 			at, j.Tables = len(j.Tables), append(j.Tables, table)
 		}

@@ -12,14 +12,15 @@ import (
 	"github.com/hopmill/hopmill/internal/input/times"
 	"github.com/hopmill/hopmill/internal/steps/graph"
 	"github.com/hopmill/hopmill/internal/storage/columns"
+	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/patch"
 )
 
 // A graph keeps a digest of each key that dangles, and not its row. So it cannot give such a key an edge, but it can tell when one is due.
 
 // kindCutKeys has the columns of [graph.KindDangling] for the keys that name a node of a shard, its Key, which
-// the new graph lacks. Its meta counts their rows for each edge table.
-const kindCutKeys flow.Typed[[]int64] = "cut-keys"
+// the new graph lacks, unless they become null. Its meta counts the rows of both sorts for each edge table.
+const kindCutKeys flow.Typed[[]dataset.Reference] = "cut-keys"
 
 // digestSets has the digests of some keys for each relation, by number.
 type digestSets map[int32]map[int64]bool
@@ -86,6 +87,7 @@ func (j job) checkNewNodes(t *flow.Task, nodeType int, nodes columns.Set) error 
 }
 
 // cutKeys emits the block of kindCutKeys for a shard of either source. It refuses to remove a node that an old row takes its time from.
+// The keys that name a removed node become null, since a digest would give its id away. So do implied ones, which cannot dangle.
 func (j job) cutKeys(t *flow.Task, b flow.Block) error {
 	if !slices.ContainsFunc(j.Tables, edgeTable.holdsKeys) || b.Is(kindOldShard) && j.sieveOf(t).idle() {
 		return nil
@@ -101,7 +103,7 @@ func (j job) cutKeys(t *flow.Task, b flow.Block) error {
 	defer s.release()
 	sieve, edges, colPtr := j.sieveOf(t), s.Reader(), arr.Int64s(s.ColPtr)
 	gone := placesWhere(s.IDs.Len(), func(node int) bool { return n.indexOf(s.offset+s.First+int64(node)) == patch.None })
-	rows, cut := make([]int64, len(j.Tables)), digestSets{}
+	rows, cut := make([]dataset.Reference, len(j.Tables)), digestSets{}
 	for i, digest := range graph.DigestsOf(arr.Take(s.IDs, gone)) {
 		for at := colPtr[gone[i]]; at < colPtr[gone[i]+1]; at++ {
 			r, row := j.Relations[edges.Relation(at)], s.offset+edges.Src(at)
@@ -112,10 +114,12 @@ func (j job) cutKeys(t *flow.Task, b flow.Block) error {
 			if j.Types[j.typeNamed(keys.Src)].TimeFrom == keys.Name && n.times[n.indexOf(row)] != times.Never {
 				return wording.Errorf("node %q of %s goes, and rows of %s that stay take their times from it (remove those too, or %s)", ids.Format(s.IDs, int(gone[i])), keys.Dst, keys.Src, rebuildHint())
 			}
-			rows[r.Table]++
-			if !keys.Implied {
-				cut.add(r.Forward, digest)
+			if keys.Implied || sieve.removed.has(s.offset+s.First+int64(gone[i])) {
+				rows[r.Table].NullKeys++
+				continue
 			}
+			rows[r.Table].DanglingKeys++
+			cut.add(r.Forward, digest)
 		}
 	}
 	t.Emit(kindCutKeys.Block(b.Key, rows, cut.rows()))

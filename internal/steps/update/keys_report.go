@@ -69,10 +69,11 @@ func (j reportKeys) Run(t *flow.Task) error {
 	if err != nil {
 		return err
 	}
-	cut := make([]int64, len(j.Tables))
+	cut := make([]dataset.Reference, len(j.Tables))
 	for _, b := range t.Side(kindCutKeys) {
 		for table, rows := range kindCutKeys.Meta(b) {
-			cut[table] += rows
+			cut[table].NullKeys += rows.NullKeys
+			cut[table].DanglingKeys += rows.DanglingKeys
 		}
 	}
 	for i, table := range j.Tables {
@@ -97,16 +98,13 @@ func (j reportKeys) Run(t *flow.Task) error {
 	return nil
 }
 
-// reportReference emits the counts of a table of keys, cut more of which are left without their nodes. Implied
-// keys cannot dangle, so those of a removed node count as null. No warning quotes a key, which may be a removed id.
-func reportReference(t *flow.Task, table edgeTable, keys dataset.Reference, cut int64) {
+// reportReference emits the counts of a table of keys, with those that are cut from their nodes. No warning quotes a key.
+func reportReference(t *flow.Task, table edgeTable, keys, cut dataset.Reference) {
 	var warnings []string
-	switch {
-	case table.Implied:
-		keys.NullKeys += cut
-	case cut > 0:
-		keys.DanglingKeys += cut
-		warnings = append(warnings, fmt.Sprintf("more keys in column %q of %s name no node of %s, and give no edge; such rows: %d", table.Reference, table.Src, table.Dst, cut))
+	keys.NullKeys += cut.NullKeys
+	keys.DanglingKeys += cut.DanglingKeys
+	if cut.DanglingKeys > 0 {
+		warnings = append(warnings, fmt.Sprintf("more keys in column %q of %s name no node of %s, and give no edge; such rows: %d", table.Reference, table.Src, table.Dst, cut.DanglingKeys))
 	}
 	core.ManifestEntry{Scope: table.Name, Reference: &keys}.Emit(t)
 	core.ManifestEntry{Statistics: map[string]int64{"null_keys": keys.NullKeys, "dangling_keys": keys.DanglingKeys}, Warnings: warnings}.Emit(t)

@@ -13,7 +13,6 @@ import (
 	"github.com/hopmill/hopmill/internal/engine/flow"
 	"github.com/hopmill/hopmill/internal/input/times"
 	"github.com/hopmill/hopmill/internal/storage/columns"
-	"github.com/hopmill/hopmill/io/dataset"
 	"github.com/hopmill/hopmill/kernels/patch"
 )
 
@@ -79,14 +78,4 @@ func (j job) timesOfRange(n *numbering, nodes flow.Block) (arrow.Array, error) {
 		}
 	}
 	return arr.Of(mem.Append(nil, now)), nil
-}
-
-// checkDays refuses the first dates among the times of old foreign keys. Which midnights are dates decides the times of their edges.
-func (j job) checkDays(own *dataset.Time) error {
-	for _, table := range j.Tables {
-		if own != nil && table.holdsKeys() && table.Rows > 0 && own.Days[table.Name] != 0 && j.Time.Days[table.Name] == 0 {
-			return wording.Errorf("some new rows at the ends of %q have dates, and those in %s all have times of day, so the old edges could get other times (give the new rows times of day too, or %s)", table.Name, j.Dir, rebuildHint())
-		}
-	}
-	return nil
 }

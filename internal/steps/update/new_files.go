@@ -16,7 +16,7 @@ import (
 	"github.com/hopmill/hopmill/io/dataset"
 )
 
-// NewFiles says which files of an edge table a graph has not had.
+// NewFiles says which files of a table a graph has not had.
 type NewFiles struct {
 	// Paths is nil if all are new, or if None is.
 	Paths []string

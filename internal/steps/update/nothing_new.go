@@ -30,6 +30,35 @@ func IsEmptyFolder(ctx context.Context, old *dataset.Dataset, pattern string) bo
 	return slices.ContainsFunc(old.Inputs, func(f dataset.Input) bool { return f.Path != pattern && liesIn(f.Path, pattern) })
 }
 
+// FindNewRemovals is [FindNewNodes] for a table of removals. Old ones would remove what has come back since.
+func FindNewRemovals(ctx context.Context, old *dataset.Dataset, pattern string) NewFiles {
+	return findUnseen(ctx, old, roleRemove, pattern)
+}
+
+// FindNewNodes returns the files of a folder or glob of nodes that are new, or have changed. The others would bring back removed nodes and replaced values.
+func FindNewNodes(ctx context.Context, old *dataset.Dataset, nodeType, pattern string) NewFiles {
+	return findUnseen(ctx, old, core.Scoped("nodes", nodeType), pattern)
+}
+
+func findUnseen(ctx context.Context, old *dataset.Dataset, role, pattern string) (found NewFiles) {
+	files, err := store.Match(ctx, pattern)
+	if err != nil || files[0].Path == pattern { // The update reports a table that it cannot read.
+		return found
+	}
+	for _, f := range files {
+		untouched := slices.ContainsFunc(old.Inputs, func(before dataset.Input) bool { return before.Modified.Equal(f.Modified) && before.Bytes == f.Size })
+		replaced := len(files) == 1 && !untouched // A folder's only file may be written anew every night, at times with the same rows.
+		if replaced || !hasHad(ctx, old, role, f) {
+			found.Paths = append(found.Paths, f.Path)
+		}
+	}
+	if len(found.Paths) == len(files) {
+		return NewFiles{}
+	}
+	found.None = found.Paths == nil
+	return found
+}
+
 // Repeats says how the changes of an update, besides its edges, compare with those that the graph has had.
 type Repeats struct {
 	// All says that it has had them all. Folders says that some table is a folder, a glob or a Delta Lake table.

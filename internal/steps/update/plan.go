@@ -1,12 +1,10 @@
 package update
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -191,36 +189,17 @@ func (j job) schemaOf(t *flow.Task, p *plan, changes graph.Schema) graph.Schema 
 	}
 	p.Days = map[string]int64{}
 	maps.Copy(p.Days, g.Time.Days)
-	for _, name := range p.GuessedDays { // Those are guessed again, from all the times.
-		delete(p.Days, name)
-	}
 	if changes.Time != nil {
 		maps.Copy(p.Days, changes.Time.Days)
+		p.GuessedDays = slices.DeleteFunc(p.GuessedDays, func(name string) bool { return changes.Time.Days[name] != 0 })
+	}
+	if !j.timesNodes() { // The schema guesses again, from all the times.
+		maps.DeleteFunc(p.Days, func(name string, _ int64) bool { return slices.Contains(p.GuessedDays, name) })
 	}
 	p.BlankSplits = g.Time.Links != nil || p.BlankRows
 	g.Time.Days, g.Time.Links = p.Days, nil
 	return g
 }
-
-// guessedDays returns the edge tables whose times count as dates only because all were midnights. Only a warning records that.
-func (j job) guessedDays(old *dataset.Dataset) (names []string) {
-	if old.Time == nil || len(old.Time.Nodes) > 0 {
-		return nil
-	}
-	for _, table := range j.Tables {
-		edges := "the edges"
-		if table.Name != "" {
-			edges += fmt.Sprintf(" of %q", table.Name)
-		}
-		if slices.ContainsFunc(old.Warnings, func(w string) bool { return strings.HasPrefix(w, "the times of "+edges) && isAboutMidnights(w) }) {
-			names = append(names, table.Name)
-		}
-	}
-	return names
-}
-
-// isAboutMidnights reports whether a warning is a [graph.MidnightsWarning].
-func isAboutMidnights(warning string) bool { return strings.Contains(warning, " are midnights, ") }
 
 // idTypeOf returns the type of the ids that stay. Strings turn back into integers, as in a
 // rebuild, once the ids that made them strings are gone.

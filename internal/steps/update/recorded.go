@@ -118,7 +118,7 @@ func NodeParamsOf(old *dataset.Dataset, nodeType string) (p params.NodeParams, _
 	}
 	p = *cmp.Or(tableOf(recorded, nodeType), &p)
 	p.Type, p.Label = nodeType, ""
-	p.Features, p.Join, p.RowIDs = nil, nil, nil
+	p.Features, p.Join, p.RowIDs, p.Files = nil, nil, nil, nil
 	if like.NodeFeatures != nil || like.Label != nil {
 		p.Like = like
 	}

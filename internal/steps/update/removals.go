@@ -1,6 +1,7 @@
 package update
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/hopmill/hopmill/internal/steps/core"
 	"github.com/hopmill/hopmill/internal/steps/read"
 	"github.com/hopmill/hopmill/internal/storage/columns"
+	"github.com/hopmill/hopmill/internal/storage/store"
 	"github.com/hopmill/hopmill/kernels/idmap"
 )
 
@@ -67,11 +69,12 @@ var removalColumns = []string{"src", "dst", "table", "edge_id", "relation", "tim
 func (r readRemovals) Run(t *flow.Task) error {
 	all := removalRows{job: r.job, known: make([]ids.Dictionary, len(r.Types)), columns: map[string][]int64{}}
 	for _, removal := range r.Params.Remove {
-		form, err := r.formOf(t.Context(), removal)
+		ctx := store.WithOnly(t.Context(), removal.Path, removal.Files)
+		form, err := r.formOf(ctx, removal)
 		if err != nil {
 			return err
 		}
-		if err := all.read(t, removal.Path, form); err != nil {
+		if err := all.read(ctx, t, removal.Path, form); err != nil {
 			return err
 		}
 	}
@@ -100,18 +103,18 @@ func (r readRemovals) Run(t *flow.Task) error {
 
 func codeOf(nodeType int, code int32) int64 { return int64(nodeType)<<32 | int64(code) }
 
-func (r *removalRows) read(t *flow.Task, path string, form removalForm) error {
+func (r *removalRows) read(ctx context.Context, t *flow.Task, path string, form removalForm) error {
 	const rowBytes = 256 // with the maps that a task makes of the rows
 	if form.columns == nil {
 		return nil
 	}
-	opened, err := table.Open(t.Context(), path, form.columns, r.Params.RemoveForm.Text)
+	opened, err := table.Open(ctx, path, form.columns, r.Params.RemoveForm.Text)
 	if err != nil {
 		return err
 	}
 	core.ManifestEntry{Inputs: read.InputsOf(roleRemove, opened.Files), Warnings: opened.Warnings}.Emit(t)
 	for _, split := range opened.Splits {
-		err := split.ReadSkipping(t.Context(), func(c table.Chunk) error {
+		err := split.ReadSkipping(ctx, func(c table.Chunk) error {
 			if len(c.Bad) > 0 {
 				return fmt.Errorf("%s: %s (correct the row, since nothing that is to be removed is ever skipped)", split.Place(c.Bad[0].Row), c.Bad[0].Reason)
 			}
@@ -147,7 +150,7 @@ func (r *removalRows) add(form removalForm, c table.Chunk, place func(int) badro
 		case "edge_id":
 			values[column.Role] = arr.Values[int64](cells)
 		case "relation":
-			values[column.Role] = r.relationNumbers(arr.Strings(cells))
+			values[column.Role] = r.relationNumbers(arr.Strings(cells), form.relation)
 		case "time":
 			clock := times.Clock{Graph: *r.Time, Unit: r.Params.RemoveForm.TimeUnit, UnitField: "RemovalForm.TimeUnit"}
 			if values[column.Role], err = clock.Convert(cells, place); err != nil {
@@ -166,10 +169,13 @@ func (r *removalRows) add(form removalForm, c table.Chunk, place func(int) badro
 }
 
 // relationNumbers returns those of some names. A name that the graph lacks gets -1, which no edge has.
-func (j job) relationNumbers(names []string) []int64 {
-	numbers := make([]int64, len(names))
+// So does any other than that of the relation only, unless that is -1.
+func (j job) relationNumbers(names []string, only int) []int64 {
+	numbers := slices.Repeat([]int64{-1}, len(names))
 	for i, name := range names {
-		numbers[i] = int64(j.relationNamed(name))
+		if number := j.relationNamed(name); only < 0 || number == only {
+			numbers[i] = int64(number)
+		}
 	}
 	return numbers
 }

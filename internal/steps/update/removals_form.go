@@ -149,10 +149,10 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 	edges, given := j.Tables[form.table], j.Params.RemoveForm
 	_, byPosition := strconv.Atoi(edges.EdgeID)
 	for _, name := range []string{edges.EdgeID, "edge_id"} {
-		if name == edges.EdgeID && byPosition == nil || given.Src != "" {
+		if name != "edge_id" && (byPosition == nil || given.Src != "") {
 			continue
 		}
-		if name = fieldNamed(fields, name); name == "" {
+		if name = fieldNamed(fields, name); name == "" || slices.ContainsFunc(given.Ignore, func(ignored string) bool { return isAlike(ignored, name) }) {
 			continue
 		}
 		if mayBeNodes && len(fields) == 1 && slices.Contains(read.UsualAfter(j.Types[0].ID, read.UsualIDs), strings.ToLower(name)) {
@@ -160,7 +160,7 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 		}
 		if j.LostTwins {
 			return false, wording.Errorf("%s names edges by their ids, but %s keeps one edge for several rows between two nodes, and cannot tell what takes its place "+
-				"(name the edges by their two ends alone, which removes all the rows between them)", r.Path, j.Dir)
+				"(name the edges by their two ends and give {RemovalForm.Ignore} %q, which removes all the rows between them)", r.Path, j.Dir, name)
 		}
 		form.columns = []table.Column{{Select: name, Kind: table.Integer, Role: "edge_id"}}
 		return true, nil
@@ -178,20 +178,7 @@ func (j job) findEdgeColumns(ctx context.Context, r params.Removal, fields []tab
 	if err != nil || mayBeNodes && len(asEdges) > 0 && asEdges[0].Name != fields[0].Name { // The latter would take a header of nodes for a row.
 		return false, nil
 	}
-	if name := fieldNamed(fields, edges.RelationColumn); form.relation < 0 && name != "" {
-		form.columns = append(form.columns, table.Column{Select: name, Kind: table.Text, Role: "relation"})
-	}
-	timeColumn := fieldNamed(fields, edges.Time)
-	if timeColumn == "" {
-		return true, nil
-	}
-	if len(j.Time.Nodes) > 0 && !edges.Links {
-		return false, wording.Errorf("%s names edges by their times, but those in %s may have been moved to the times of their nodes (leave out the column %q, or name the edges by their ids)",
-			r.Path, j.Dir, timeColumn)
-	}
-	notation := table.Notation{TimeFormat: cmp.Or(given.TimeFormat, edges.TimeFormat), FormatField: "RemovalForm.TimeFormat"}
-	form.columns = append(form.columns, table.Column{Select: timeColumn, Kind: table.Time, Role: "time", Notation: notation})
-	return true, nil
+	return true, j.narrowPairs(ctx, r, form)
 }
 
 // fieldNamed returns what selects a table's column of that name or position, or "" if it has none.

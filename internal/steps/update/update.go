@@ -89,10 +89,13 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	sides := slices.Concat(w.numbering, w.removals)
 	routed := w.Each(routeEdges{j}, shards, sides...)
 	merged := w.ByKey(mergeShard{j}, []beam.PCollection{ranked.Only(kindRange), routed.Pieces(graph.KindPiece), routed.Pieces(kindMoved)}, sides...)
+	if j.timesNodes() {
+		w.addMidnights(shards)
+	}
 	links, linkTimes := w.addLinks()
 	g := graph.New(w.Builder, core.Lineage{Env: w.changes.Env, Rejects: w.rejects()}, merged, planned.Only(graph.KindSchema), linkTimes...)
 	g.Links, g.Encodings = links, w.old.Encodings
-	g.MayTimeNodes = j.Time != nil && len(j.Time.Nodes) > 0
+	g.MayTimeNodes = j.timesNodes()
 	g.Plain = j.Types[0].Name == ""
 	nodes := w.addNodeTable(merged)
 	g.NodeTable = graph.TableSource{Rows: nodes.Only(core.KindRows)}
