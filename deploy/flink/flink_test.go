@@ -62,8 +62,8 @@ type comparison struct {
 func (c *comparison) arguments(t *testing.T, j job, folder string) []string {
 	args := strings.Fields(os.Expand(j.command, func(name string) string { return c.scale.variables()[name] }))
 	for i, arg := range args {
-		if input, ok := strings.CutPrefix(arg, "@"); ok {
-			args[i] = store.Join(wanted, input)
+		if prefix, input, ok := strings.Cut(arg, "@"); ok {
+			args[i] = prefix + store.Join(wanted, input)
 			name, _, _ := strings.Cut(input, "/")
 			if maker, ok := jobNamed(name); ok {
 				c.runInProcess(t, maker)

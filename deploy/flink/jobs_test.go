@@ -50,10 +50,14 @@ var jobs = []job{
 		"--batch-size 32 --max-seeds 256 --shards 3 --memory 200KiB", says: "exchange strategy", variant: true},
 	{name: "references", command: "prepare --nodes @community/edges --node-type rows --implies src=users --implies dst=items " +
 		"--node-time weight --shards 6", says: "2 references", variant: true},
+	{name: "keyed", command: "prepare --nodes @events.csv --node-type events --implies user=users --node-time t --shards 2", variant: true},
+	{name: "rekeyed", command: "update --graph @keyed --nodes @later.csv --node-type events --remove users=@gone.csv --shards 2",
+		says: "1 null key", variant: true},
 	{name: "cut", command: "partition --edges @community/edges --nodes @community/nodes --features features --ratios 0.6,0.4 " +
 		"--undirected --parts 3 --balance nodes,edges,train --halo 2 --shards 3 --memory 2GiB"},
-	{name: "coarse", command: "partition --edges @community/edges --parts 4 --shards 3 --memory 64KiB", variant: true},
-	{name: "recut", command: "partition --edges @community/edges --previous @coarse --imbalance 0 --shards 3 --memory 64KiB", variant: true},
+	{name: "held", command: "split --edges @community/edges --shards 3", variant: true},
+	{name: "coarse", command: "partition --edges @community/edges --splits @held --parts 4 --shards 3 --memory 64KiB", variant: true},
+	{name: "recut", command: "partition --edges @community/edges --splits @held --previous @coarse --imbalance 0 --shards 3 --memory 64KiB", variant: true},
 	{name: "spread", command: "propagate --edges @community/edges --nodes @community/nodes --features features --weight weight " +
 		"--hops 3 --shards 3 --memory 200KiB", says: "swept strategy", variant: true},
 	{name: "walks", command: "walk --edges @community/edges --weight weight --undirected --p 0.5 --q 2 --length 10 --walks 2 --shards 3 --memory 200KiB",
@@ -72,10 +76,13 @@ var jobs = []job{
 	{name: "routes", command: "route --edges @requests.csv --radix 2 --height 3"},
 }
 
-// smallTables are inputs that no job makes: requests to route, edges to add, whole graphs, and a table with bad rows.
+// smallTables are inputs that no job makes: requests to route, the changes of updates, whole graphs, and a table with bad rows.
 var smallTables = map[string]string{
 	"requests.csv":  "src,dst\n0,5\n1,4\n2,7\n3,0\n5,6\n6,1\n",
 	"added.csv":     "src,dst\n1,2\n2,3\n",
+	"events.csv":    "id,user,t\n1,a,10\n2,b,20\n3,a,30\n",
+	"later.csv":     "id,user,t\n4,c,40\n5,a,50\n",
+	"gone.csv":      "id\nb\n",
 	"atoms.csv":     "id,graph,x\n1,a,0.5\n2,a,1\n3,b,2\n4,c,3\n5,c,4\n6,c,5\n",
 	"bonds.csv":     "src,dst\n1,2\n4,5\n5,6\n",
 	"molecules.csv": "graph,y\na,0\nb,1\nc,1\n",
