@@ -55,8 +55,8 @@ func TestNoColumnOfARemovalIsPassedOverThatMayChooseEdges(t *testing.T) {
 	j := updating(t, old, "", "src,dst,w,when,how\n1,2,1,20,buys\n")
 	form := &j.Update.RemoveForm
 	refused(t, j, `RemovalForm.Time, or remove them all with RemovalForm.Ignore "when,how"`)
-	form.Time = "wehn"
-	refused(t, j, `has no column "wehn"`)
+	form.Time = "moment"
+	refused(t, j, `has no column "moment"`)
 	form.Time = "when"
 	refused(t, j, `the column "how" may say which of the edges between a row's ends are to go (name a column of their relations with RemovalForm.RelationColumn`)
 	form.RelationColumn = "how"
