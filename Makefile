@@ -128,7 +128,7 @@ bench: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(BENCH)/paddle/bin
 	go build -o bin/worker ./bench/worker
 	go run ./bench/machine
 	$(BENCH)/pyg/bin/python bench/run.py --binaries bin --cache $(BENCH) $(TASKS)
-	$(if $(TASKS),,$(MAKE) bench-workloads bench-whole-graphs bench-propagate bench-update bench-relational bench-partition bench-hypergraph bench-graphs)
+	$(if $(TASKS),,$(MAKE) bench-workloads bench-whole-graphs bench-propagate bench-update bench-relational bench-labor bench-walks bench-partition bench-hypergraph bench-graphs)
 
 # ROWS chooses rows, runs and peers, as in: make bench-workloads ROWS="--runs 1 --without GraphBolt fresh uuid"
 bench-workloads: build $(BENCH)/pyg/bin/python $(BENCH)/dgl/bin/python $(CACHE)/python/installed

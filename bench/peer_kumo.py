@@ -45,15 +45,25 @@ def sample(request: Request) -> None:
     hops = [latest | {"fanout": fanout} for fanout in FANOUT]
     plan = json.dumps({"layers": [{"fanouts": {}, "default_fanout": hop} for hop in hops]})
 
-    def step(seeds: Any) -> tuple[int, Any]:
+    def draw(seeds: Any, with_features: bool) -> list[Any]:
         rows, times = seeds
-        parts = list(engine.sample({"users": rows}, plan, False, {"users": times}, None, diskgraph.TimeUnit.Seconds))
-        return sum(len(part["batch"]) for part in parts if part["type"] == "edge"), (parts, times)
+        unit = diskgraph.TimeUnit.Seconds
+        return list(engine.sample({"users": rows}, plan, with_features, {"users": times}, None, unit))
+
+    def of_events(parts: list[Any], kind: str, column: str) -> Any:
+        return np.concatenate([p["batch"][column] for p in parts if p["type"] == kind and p["type_id"] == events])
+
+    def step(seeds: Any) -> tuple[int, Any]:
+        parts = draw(seeds, False)
+        return sum(len(part["batch"]) for part in parts if part["type"] == "edge"), (parts, seeds)
 
     def evidence(result: Any) -> tuple[Any, Any, Any]:
-        parts, times = result
-        nodes = [part["batch"] for part in parts if part["type"] == "node" and part["type_id"] == events]
-        return np.concatenate([n["id_b"] for n in nodes]), np.concatenate([n["id_a"] for n in nodes]), times
+        """Kumo numbers the rows of several files in an order of its own, so a second draw fetches the events' keys."""
+        parts, seeds = result
+        again = draw(seeds, True)
+        if not np.array_equal(of_events(parts, "node", "id_b"), of_events(again, "node", "id_b")):
+            raise RuntimeError("Kumo drew other events the second time")
+        return of_events(again, "feature", "event_id"), of_events(parts, "node", "id_a"), seeds[1]
 
     batches = zip(request.batches("seed_rows.int64"), request.batches("seed_seconds.int64"), strict=True)
     serve([(rows.tolist(), times.tolist()) for rows, times in batches], step, evidence)
