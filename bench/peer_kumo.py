@@ -13,6 +13,8 @@ import diskgraph
 import numpy as np
 from protocol import FANOUT, Request, serve
 
+KEYS_AT_ONCE = 1000  # Kumo answers a large request in several parts.
+
 
 def key(name: str) -> dict[str, str]:
     return {"name": name, "dtype": "int", "stype": "ID"}
@@ -45,25 +47,23 @@ def sample(request: Request) -> None:
     hops = [latest | {"fanout": fanout} for fanout in FANOUT]
     plan = json.dumps({"layers": [{"fanouts": {}, "default_fanout": hop} for hop in hops]})
 
-    def draw(seeds: Any, with_features: bool) -> list[Any]:
-        rows, times = seeds
-        unit = diskgraph.TimeUnit.Seconds
-        return list(engine.sample({"users": rows}, plan, with_features, {"users": times}, None, unit))
-
-    def of_events(parts: list[Any], kind: str, column: str) -> Any:
-        return np.concatenate([p["batch"][column] for p in parts if p["type"] == kind and p["type_id"] == events])
-
     def step(seeds: Any) -> tuple[int, Any]:
-        parts = draw(seeds, False)
-        return sum(len(part["batch"]) for part in parts if part["type"] == "edge"), (parts, seeds)
+        rows, times = seeds
+        parts = list(engine.sample({"users": rows}, plan, False, {"users": times}, None, diskgraph.TimeUnit.Seconds))
+        return sum(len(part["batch"]) for part in parts if part["type"] == "edge"), (parts, times)
+
+    def keys_of(numbers: Any) -> Any:
+        """Returns the keys of events, which are their rows. Kumo numbers the rows of several files in its own order."""
+        wanted = {"node_type": "events", "node_ids": numbers.tolist(), "feature_names": ["event_id"]}
+        (part,) = engine.fetch_features([wanted])
+        return part["batch"]["event_id"]
 
     def evidence(result: Any) -> tuple[Any, Any, Any]:
-        """Kumo numbers the rows of several files in an order of its own, so a second draw fetches the events' keys."""
-        parts, seeds = result
-        again = draw(seeds, True)
-        if not np.array_equal(of_events(parts, "node", "id_b"), of_events(again, "node", "id_b")):
-            raise RuntimeError("Kumo drew other events the second time")
-        return of_events(again, "feature", "event_id"), of_events(parts, "node", "id_a"), seeds[1]
+        parts, times = result
+        nodes = [part["batch"] for part in parts if part["type"] == "node" and part["type_id"] == events]
+        numbers = np.concatenate([n["id_b"] for n in nodes])
+        keys = [keys_of(numbers[i : i + KEYS_AT_ONCE]) for i in range(0, len(numbers), KEYS_AT_ONCE)]
+        return np.concatenate(keys), np.concatenate([n["id_a"] for n in nodes]), times
 
     batches = zip(request.batches("seed_rows.int64"), request.batches("seed_seconds.int64"), strict=True)
     serve([(rows.tolist(), times.tolist()) for rows, times in batches], step, evidence)
