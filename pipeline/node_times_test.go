@@ -139,3 +139,15 @@ func TestNegativesExistAtTheirTime(t *testing.T) {
 	negatives := pairsWith(allBatches(t, runOn(t, beamtest.Direct, j))[0], 0)
 	testutil.Equal(t, "the negatives of the first link", negatives[:8], slices.Repeat([][2]int64{{0, 2}}, 8))
 }
+
+func TestARowWithoutASplitMayBeEarlierThanItsNode(t *testing.T) {
+	withSplit := func(split string) pipeline.Job {
+		j := jobOn(t, "src,dst,t,split\n1,2,5,train\n1,3,2,"+split+"\n2,3,9,test\n", "id,born\n1,0\n2,0\n3,4\n")
+		j.EdgeParams = transforms.EdgeParams{Time: "t", SplitColumn: "split"}
+		j.NodeParams.Time = "born"
+		j.Sample = &transforms.SampleParams{Fanout: []int{-1}, BatchSize: 1}
+		return j
+	}
+	stopsFor(t, withSplit("train"), "early-seeds", "its node exists only from 4 on")
+	testutil.Equal(t, "rows that only carry messages", runVerified(t, withSplit("")).Statistics["message_rows"], 1)
+}

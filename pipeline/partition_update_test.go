@@ -173,6 +173,10 @@ func TestAnUpdateJudgesTimesByTheHeldOutLinks(t *testing.T) {
 	j := timed("b,c,5,test\nc,d,7,test\n", before.Dir)
 	j.EdgeParams.TimeUnit = "s"
 	stopsFor(t, j, "parts", "cannot be matched")
+	inMilliseconds := timed("b,c,5,train\nc,d,7,test\n", "")
+	inMilliseconds.EdgeParams.TimeUnit = "ms"
+	j.Partition.Previous = run(t, inMilliseconds).Dir
+	stopsFor(t, j, "parts", "cannot be matched")
 
 	// Links without splits hold nothing out.
 	j = timed("b,c,5,\n", "")

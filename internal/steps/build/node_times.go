@@ -11,7 +11,9 @@ import (
 	"github.com/hopmill/hopmill/internal/base/ids"
 	"github.com/hopmill/hopmill/internal/base/mem"
 	"github.com/hopmill/hopmill/internal/engine/flow"
+	"github.com/hopmill/hopmill/internal/input/inputs"
 	"github.com/hopmill/hopmill/internal/leak"
+	"github.com/hopmill/hopmill/internal/steps/core"
 	"github.com/hopmill/hopmill/internal/steps/graph"
 	"github.com/hopmill/hopmill/internal/storage/columns"
 )
@@ -32,8 +34,8 @@ func timesOfNodes(n int, withoutRow int64, questions []flow.Block, ranks []arrow
 }
 
 // timesWithEnds returns the times of a block's edges, given their own, as [leak.EdgeTime] has them. It refuses a link that is
-// earlier than one of its ends.
-func (r routeEdges) timesWithEnds(t *flow.Task, b flow.Block, own []int64) (arrow.Array, error) {
+// earlier than one of its ends. A row whose split is blank is no link.
+func (r routeEdges) timesWithEnds(t *flow.Task, b flow.Block, own []int64, splits []uint8) (arrow.Array, error) {
 	p, unit := graph.PlanOf(t), *graph.SchemaOf(t).Time
 	table := p.TableOf(b)
 	srcTimes := graph.EndTimes(t, len(graph.BoundsOf(t))-1)
@@ -46,7 +48,7 @@ func (r routeEdges) timesWithEnds(t *flow.Task, b flow.Block, own []int64) (arro
 	all := mem.Make[int64](len(own))
 	for i, time := range own {
 		all[i] = leak.EdgeTime(time, srcTimes[src[i]], dstTimes[dst[i]], day)
-		if strict && all[i] != time {
+		if strict && all[i] != time && core.ValueAt(splits, int64(i)) != inputs.NoSplit {
 			link := fmt.Sprintf("the link from %q to %q", ids.Format(b.Get("id"), int(src[i])), ids.Format(cmp.Or(b.Get("dst_id"), b.Get("id")), int(dst[i])))
 			return nil, leak.Early(link, time, max(srcTimes[src[i]], dstTimes[dst[i]]), unit)
 		}

@@ -42,9 +42,10 @@ func (r routeEdges) Run(t *flow.Task) (err error) {
 	if p.TableOf(b).Links { // A link keeps its own time.
 		emitLinks(t, b, rows, r.Params.DropLoops)
 	}
+	splits := arr.Values[uint8](rows.Split)
 	rows.Split = seenWithTrain(rows.Split)
 	if p.Schema.HasNodeTimes() && !r.OwnTimes {
-		if rows.Time, err = r.timesWithEnds(t, b, arr.Values[int64](rows.Time)); err != nil {
+		if rows.Time, err = r.timesWithEnds(t, b, arr.Values[int64](rows.Time), splits); err != nil {
 			return err
 		}
 	}

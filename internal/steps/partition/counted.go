@@ -21,9 +21,10 @@ type counting struct {
 	Unweighted bool
 	// NamedTypes says that the hashes of the edges depend on the name of a node type.
 	NamedTypes bool `json:",omitempty"`
-	// With Until, TimeUnit is the graph's, and HeldOut has the times of the links of valid and test.
-	TimeUnit string    `json:",omitempty"`
-	HeldOut  leak.Span `json:",omitzero"`
+	// With Until, TimeUnit and NumberUnit are the graph's, and HeldOut has the times of the links of valid and test.
+	TimeUnit   string    `json:",omitempty"`
+	NumberUnit string    `json:",omitempty"`
+	HeldOut    leak.Span `json:",omitzero"`
 }
 
 func countingOf(g graph.Schema, unweighted bool) counting {
@@ -33,6 +34,7 @@ func countingOf(g graph.Schema, unweighted bool) counting {
 	if train := links[leak.Train]; g.Timed && g.Links && train.Count > 0 {
 		c.Until = new(train.Last)
 		c.TimeUnit = g.Time.Unit
+		c.NumberUnit = g.Time.NumberUnit
 		c.HeldOut = links[leak.Valid].Join(links[leak.Test])
 	}
 	return c

@@ -45,6 +45,8 @@ type origin struct {
 	// Counted covers the edges that it or an earlier one counted. Its time is in TimeUnit.
 	Counted  dataset.CountedEdges
 	TimeUnit string
+	// NumberUnit is the unit that was named for the bare numbers among its times.
+	NumberUnit string
 	// Leaks says that it was accepted although it may follow held-out edges.
 	Leaks bool
 	// Ranges says that its parts are ranges of ids, and Blind that not even their borders depend on edges.
@@ -123,6 +125,7 @@ func (l listPrevious) Run(t *flow.Task) error {
 	}
 	if d.Time != nil {
 		o.TimeUnit = d.Time.Unit
+		o.NumberUnit = d.Time.NumberUnit
 	}
 	o.Blind = o.Ranges && !slices.Contains(p.Balance, balanceEdges)
 	o.Edgeless = len(o.Sample) == 0 && d.Partition.Cut == 0

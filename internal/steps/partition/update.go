@@ -53,7 +53,7 @@ func (o origin) findings(now counting, leftTrain int64) []leak.Finding {
 	case now.tooLate(o.Counted.Until):
 		cause = "may follow edges that are later than this graph's last training link"
 	case now.TrainOnly && !o.hashesAlike(now):
-		cause = "follow edges that cannot be matched with this graph's held-out ones, as where types were named, or times left out or given a unit since"
+		cause = "follow edges that cannot be matched with this graph's held-out ones, as where types were named, or times left out or given another unit since"
 	case leftTrain > 0:
 		cause = fmt.Sprintf("follow edges that have since left train (%s of them)", humanize.Comma(leftTrain))
 		remedy += wording.Sprintf(", and from then on give each edge a split that it keeps, as {EdgeParams.SplitColumn} can")
@@ -76,6 +76,8 @@ func (o origin) hashesAlike(now counting) bool {
 		return false
 	case o.Counted.Until == nil || now.Until == nil:
 		return o.Counted.Until == nil && now.Until == nil
+	case o.NumberUnit != "" && now.NumberUnit != "" && o.NumberUnit != now.NumberUnit:
+		return false
 	}
 	return o.TimeUnit == now.TimeUnit
 }
