@@ -18,7 +18,7 @@ func init() { flow.Register(askForTables{}) }
 func askForIDs(in *graph.Input, b flow.Builder, plan beam.PCollection) flow.Output {
 	a := asker{map[string]graph.AskShards{}, append(foreignKeysOf(in), b.Start())}
 	for i, s := range in.Specs {
-		if s.Reference != "" {
+		if s.HoldsKeys() {
 			a.scopes[s.Name] = graph.AskShards{Type: s.Dst}
 			continue
 		}

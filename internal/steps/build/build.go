@@ -88,7 +88,8 @@ func buildGraph(s beam.Scope, edges read.Edges, p params.GraphParams, changes bo
 	b.Resume = l.Env.Resume
 	planning := planStep(in, p)
 	planning.Changes = changes
-	keyed, findings := slices.ContainsFunc(in.Specs, func(s read.TableSpec) bool { return s.Reference != "" }), checkUntimed(in, b)
+	keyed := slices.ContainsFunc(in.Specs, read.TableSpec.HoldsKeys)
+	findings := checkUntimed(in, b)
 	if !changes || !keyed { // Only all the tables together show which lack times.
 		findings = append(findings, checkUntimedRows(in, b)...)
 	}

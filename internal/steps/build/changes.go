@@ -59,7 +59,7 @@ func emitListed(t *flow.Task, p graph.Plan, questions []flow.Block, mapped idmap
 	shard := t.Block().Key
 	nodeType := p.TypeOfShard(shard)
 	t.Emit(KindListed.Block(shard, p.SpaceNamed(nodeType).Traits, columns.Of("listed", arr.Of(listed)).With("named", arr.Of(named))))
-	if !slices.ContainsFunc(p.Tables, func(s read.TableSpec) bool { return s.Reference != "" && s.Src == nodeType }) {
+	if !slices.ContainsFunc(p.Tables, func(s read.TableSpec) bool { return s.HoldsKeysOf(nodeType) }) {
 		return
 	}
 	var rows []int32

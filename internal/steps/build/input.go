@@ -45,7 +45,7 @@ func numberTables(in *graph.Input, b flow.Builder) core.Lineage {
 		// The references of a table travel together, since each PCollection adds paths to the pipeline.
 		numbers := map[string]int{"": len(in.Specs) + i}
 		for table, s := range in.Specs {
-			if s.Reference != "" && s.Src == in.Lists[i] {
+			if s.HoldsKeysOf(in.Lists[i]) {
 				numbers[s.Name] = table
 			}
 		}

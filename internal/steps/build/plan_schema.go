@@ -86,7 +86,7 @@ func (s PlanIDs) time(t *flow.Task) (_ *dataset.Time, findings []leak.Finding, _
 		settled.Column = cmp.Or(settled.Column, table.Time)
 		if table.TimeUnit != "" {
 			units = append(units, table.TimeUnit)
-		} else if table.Time == "" && table.Reference == "" && !slices.Contains(settled.Nodes, table.Src) && !slices.Contains(settled.Nodes, table.Dst) {
+		} else if table.Time == "" && !table.HoldsKeys() && !slices.Contains(settled.Nodes, table.Src) && !slices.Contains(settled.Nodes, table.Dst) {
 			core.ManifestEntry{Warnings: []string{fmt.Sprintf("the edges of %q have no times, so every seed sees them", table.Name)}}.Emit(t)
 		}
 	}

@@ -86,7 +86,7 @@ func (n shardNodes) answerReferences(t *flow.Task, p graph.Plan, questions, look
 	shard := t.Block().Key
 	var references []int
 	for table, s := range p.Tables {
-		if s.Reference != "" && s.Src == p.TypeOfShard(shard) {
+		if s.HoldsKeysOf(p.TypeOfShard(shard)) {
 			references = append(references, table)
 		}
 	}

@@ -57,7 +57,7 @@ func (r reportKeys) Run(t *flow.Task) error {
 		*sum = keyCounts{sum.Found + c.Found, sum.Null + c.Null, sum.Dangling + c.Dangling, sum.Later + c.Later, cmp.Or(sum.FirstDangling, c.FirstDangling)}
 	}
 	for i, s := range r.Tables {
-		if s.Reference == "" {
+		if !s.HoldsKeys() {
 			continue
 		}
 		c := all[i]

@@ -55,3 +55,9 @@ func SpecOf(p params.EdgeParams) TableSpec {
 	}
 	return s
 }
+
+// HoldsKeys reports whether the edges are a column of foreign keys.
+func (s TableSpec) HoldsKeys() bool { return s.Reference != "" }
+
+// HoldsKeysOf reports whether they are such a column in the table of a node type.
+func (s TableSpec) HoldsKeysOf(nodeType string) bool { return s.HoldsKeys() && s.Src == nodeType }

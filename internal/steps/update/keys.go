@@ -34,8 +34,6 @@ func rebuildHint() string {
 	return wording.Sprintf("run {Job.Prepare} on the whole tables with {Job.Like}, which keeps the nodes' rows")
 }
 
-func (t edgeTable) holdsKeys() bool { return t.Reference != "" }
-
 // referenceOf returns the edge table of that name if it is a column of foreign keys, or else nil.
 func referenceOf(recorded core.StoredJob, table string) *read.TableSpec {
 	for _, n := range recorded.Nodes {

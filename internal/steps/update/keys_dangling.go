@@ -89,7 +89,7 @@ func (j job) checkNewNodes(t *flow.Task, nodeType int, nodes columns.Set) error 
 // cutKeys emits the block of kindCutKeys for a shard of either source. It refuses to remove a node that an old row takes its time from.
 // The keys that name a removed node become null, since a digest would give its id away. So do implied ones, which cannot dangle.
 func (j job) cutKeys(t *flow.Task, b flow.Block) error {
-	if !slices.ContainsFunc(j.Tables, edgeTable.holdsKeys) || b.Is(kindOldShard) && j.sieveOf(t).idle() {
+	if !slices.ContainsFunc(j.Tables, edgeTable.HoldsKeys) || b.Is(kindOldShard) && j.sieveOf(t).idle() {
 		return nil
 	}
 	n, err := j.numberingOf(t)
@@ -108,7 +108,7 @@ func (j job) cutKeys(t *flow.Task, b flow.Block) error {
 		for at := colPtr[gone[i]]; at < colPtr[gone[i]+1]; at++ {
 			r, row := j.Relations[edges.Relation(at)], s.offset+edges.Src(at)
 			keys := &j.Tables[r.Table]
-			if !keys.holdsKeys() || r.Forward != edges.Relation(at) || sieve.losesRow(row) {
+			if !keys.HoldsKeys() || r.Forward != edges.Relation(at) || sieve.losesRow(row) {
 				continue
 			}
 			if j.Types[j.typeNamed(keys.Src)].TimeFrom == keys.Name && n.times[n.indexOf(row)] != times.Never {

@@ -22,7 +22,7 @@ func (j job) countKeys(t *flow.Task, p *plan, statistics map[string]int64) {
 	changes := graph.PlanOf(t)
 	p.Keys = make([]dataset.Reference, len(j.Tables))
 	for i, table := range j.Tables {
-		if !table.holdsKeys() {
+		if !table.HoldsKeys() {
 			continue
 		}
 		keys, rowType := table.Keys, j.typeNamed(table.Src)
@@ -77,7 +77,7 @@ func (j reportKeys) Run(t *flow.Task) error {
 		}
 	}
 	for i, table := range j.Tables {
-		if !table.holdsKeys() {
+		if !table.HoldsKeys() {
 			continue
 		}
 		keys := planOf(t).Keys[i]

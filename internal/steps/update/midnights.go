@@ -84,7 +84,7 @@ func (j job) checkDays(own *dataset.Time) error {
 			continue
 		}
 		rows := "some new rows"
-		if table.holdsKeys() {
+		if table.HoldsKeys() {
 			rows += fmt.Sprintf(" at the ends of %q", table.Name)
 		}
 		return wording.Errorf("%s have dates, and those in %s all have times of day, so the old edges could get other times (give the new rows times of day too, or %s)", rows, j.Dir, rebuildHint())

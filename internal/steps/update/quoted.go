@@ -49,8 +49,10 @@ type unquoteRejected struct{}
 func (unquoteRejected) Run(t *flow.Task) error {
 	b := t.Block()
 	reasons := slices.Clone(arr.Strings(b.Get("reason")))
-	for i := 0; i < len(reasons) && len(t.Side(kindNodesGo)) > 0; i++ {
-		reasons[i] = withoutValues(reasons[i])
+	if len(t.Side(kindNodesGo)) > 0 {
+		for i, reason := range reasons {
+			reasons[i] = withoutValues(reason)
+		}
 	}
 	t.Emit(read.KindRejected.Block(b.Key, read.KindRejected.Meta(b), core.Replaced(b.Columns, "reason", arr.OfStrings(reasons))))
 	return nil

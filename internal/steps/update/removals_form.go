@@ -32,7 +32,7 @@ func (j job) formOf(ctx context.Context, r params.Removal) (removalForm, error) 
 	if nodeType < 0 && edges < 0 {
 		return form, j.unnamedError(r)
 	}
-	if edges >= 0 && j.Tables[edges].holdsKeys() {
+	if edges >= 0 && j.Tables[edges].HoldsKeys() {
 		if nodeType < 0 {
 			return form, j.keyRemovalError(r.Path, j.Tables[edges])
 		}
@@ -137,7 +137,7 @@ func (j job) removable() string {
 		names = append(names, cmp.Or(t.Name, "nodes")+"=")
 	}
 	for _, t := range j.Tables {
-		if !t.holdsKeys() {
+		if !t.HoldsKeys() {
 			names = append(names, cmp.Or(t.Name, "edges")+"=")
 		}
 	}

@@ -99,7 +99,7 @@ type edge struct {
 // expire is the time of the oldest edges that stay, in the unit of the edge's source.
 func (s *sieve) drops(e edge, expire int64, matched func(row int32)) bool {
 	r := &s.Relations[e.relation]
-	if s.Tables[r.Table].Reference != "" {
+	if s.Tables[r.Table].HoldsKeys() {
 		return s.dropsKey(e)
 	}
 	dropped := s.removed.has(e.src) || s.removed.has(e.dst) || e.time < expire && s.Tables[r.Table].Time != ""

@@ -71,7 +71,7 @@ func (j surveyShard) Run(t *flow.Task) error {
 		if !kept {
 			dropped = dropped[1:]
 		}
-		if j.Tables[j.Relations[edges.Relation(at)].Table].Reference != "" {
+		if j.Tables[j.Relations[edges.Relation(at)].Table].HoldsKeys() {
 			sieve.surveyKey(edge{src: edges.Src(at), dst: dst, relation: edges.Relation(at)}, s.offset, kept, &named, &lost, &sum)
 			continue
 		}

@@ -102,7 +102,7 @@ func Graph(s beam.Scope, env params.Env, old *dataset.Dataset, edges read.Edges,
 	g.Seeds = w.addSeeds(nodes, g.Env)
 	g.EdgeFeatures = w.addEdgeFeatures()
 	reported := w.Once(report{j}, g.Stats, plan, ranked.Only(kindRangeCounts), admitted.Only(kindHadRows))
-	if slices.ContainsFunc(w.Tables, edgeTable.holdsKeys) {
+	if slices.ContainsFunc(w.Tables, edgeTable.HoldsKeys) {
 		g.Dangling = new(w.Once(reportKeys{j}, plan, routed.Only(kindCutKeys)))
 		w.counted = append(w.counted, *g.Dangling)
 	}
@@ -121,7 +121,7 @@ func (w *wiring) withEmptyTables(env params.Env, old *dataset.Dataset, edges rea
 		if slices.ContainsFunc(edges.Tables(), func(e read.Edges) bool { return e.Spec.Name == table.Name }) {
 			continue
 		}
-		if table.holdsKeys() && slices.ContainsFunc(nodes.Tables(), func(n read.Nodes) bool { return n.Params.Type == table.Src }) {
+		if table.HoldsKeys() && slices.ContainsFunc(nodes.Tables(), func(n read.Nodes) bool { return n.Params.Type == table.Src }) {
 			continue
 		}
 		p, _ := EdgeParamsOf(old, table.Name) // The job has decoded the manifest already.
@@ -129,7 +129,7 @@ func (w *wiring) withEmptyTables(env params.Env, old *dataset.Dataset, edges rea
 		empty := read.NewEdges(w.Builder, core.Lineage{Env: env}, outlined, outlined)
 		empty.Spec = read.SpecOf(p)
 		empty.Spec.Splits = table.Splits
-		if table.holdsKeys() {
+		if table.HoldsKeys() {
 			empty.Spec = table.TableSpec
 		}
 		edges = edges.Merge(empty)
